@@ -1,0 +1,12 @@
+"""The catalogue of findings. Each module declares the rules of one area, and its docstring names the area."""
+
+from __future__ import annotations
+
+from sitemapcensus.findings import entries, extensions, files, pages, robots
+from sitemapcensus.findings.rule import Rule
+
+AREAS: dict[str, list[Rule]] = {
+    str(module.__doc__).strip(".\n"): [value for value in vars(module).values() if isinstance(value, Rule)]
+    for module in (robots, files, entries, extensions, pages)
+}
+CATALOGUE: dict[str, Rule] = {rule.code: rule for rules in AREAS.values() for rule in rules}

@@ -1,0 +1,1 @@
+"""Images, videos, news and hreflang."""

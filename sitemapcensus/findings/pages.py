@@ -1,0 +1,1 @@
+"""Listed pages and the walk."""

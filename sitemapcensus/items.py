@@ -1,0 +1,220 @@
+"""The tables of a run. Each column is declared here, once; Arrow schemas and docs/tables.md follow from it.
+
+Null means "not checked", never "no". Every table also has `domain`, which the store adds to child rows.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, NamedTuple
+
+FAILURES = (
+    "dns_error",
+    "private_address",
+    "connect_error",
+    "timeout",
+    "tls_error",
+    "protocol_error",
+    "bad_redirect",
+    "http_error",
+)
+"""How any fetch can fail besides `blocked`, from the one that gets least far to the one that gets furthest."""
+
+CRAWLERS = {
+    "allows_googlebot": "Googlebot",
+    "allows_bingbot": "Bingbot",
+    "allows_gptbot": "GPTBot",
+    "allows_claudebot": "ClaudeBot",
+    "allows_ccbot": "CCBot",
+    "allows_google_extended": "Google-Extended",
+    "allows_perplexitybot": "PerplexityBot",
+}
+"""The columns of `Access`, and the robots.txt token that each stands for."""
+
+
+def column(kind: str, meaning: str) -> Any:
+    """Declare a column. `kind` is one of text, texts, bytes, int, float, bool and time."""
+    return field(default=None, metadata={"kind": kind, "meaning": meaning})
+
+
+def _access(name: str) -> Any:
+    return column("bool", f"Whether robots.txt leaves `/` open to {CRAWLERS[name]}.")
+
+
+@dataclass(slots=True, kw_only=True)
+class Access:
+    """Which crawlers may fetch the homepage: columns of both `sites` and `robots`."""
+
+    allows_googlebot: bool | None = _access("allows_googlebot")
+    allows_bingbot: bool | None = _access("allows_bingbot")
+    allows_gptbot: bool | None = _access("allows_gptbot")
+    allows_claudebot: bool | None = _access("allows_claudebot")
+    allows_ccbot: bool | None = _access("allows_ccbot")
+    allows_google_extended: bool | None = _access("allows_google_extended")
+    allows_perplexitybot: bool | None = _access("allows_perplexitybot")
+
+
+@dataclass(slots=True, kw_only=True)
+class Pointer:
+    """A `Sitemap:` line of the site's robots.txt that has a value. Repeats are kept."""
+
+    line: int = column("int", "Its line in robots.txt, from 1.")
+    value: str = column("text", "The value as written, trimmed and cut at `#`.")
+    kind: str = column("text", "What it points at, compared with the landing origin.")
+    duplicate: bool = column("bool", "Whether an earlier line has the same value.")
+    url: str | None = column("text", "The URL that the value leads to. Null for `staging`, `template` and `invalid`.")
+    corrected: str | None = column("text", "The whole line as it should be, for a mismatched or broken pointer.")
+
+
+@dataclass(slots=True, kw_only=True)
+class Robots(Access):
+    """A robots.txt that was read as text: the site's own, or that of another origin that hosts its sitemaps."""
+
+    url: str = column("text", "The URL that was asked for.")
+    own: bool = column("bool", "Whether it is the landing origin's file.")
+    text: str = column("text", "Its first 2 MiB. Bytes that are not UTF-8 are replaced.")
+    raw: bytes | None = column("bytes", "The bytes as sent, only where `text` differs from them.")
+
+
+@dataclass(slots=True, kw_only=True)
+class Sitemap:
+    """A sitemap URL that was tried."""
+
+    url: str = column("text", "The URL; for an `unusable` one, the value as written.")
+    parent_url: str | None = column("text", "The index that lists it.")
+    source: str = column("text", "`named`, `guessed`, `index` (listed by one) or `platform` (its usual path).")
+    outcome: str = column("text", "`sitemap`, `html`, `other`, `disallowed`, `unusable`, `blocked` or a failure.")
+    status: int | None = column("int", "The last HTTP status.")
+    final_url: str | None = column("text", "The URL that answered, after redirects.")
+    format: str | None = column("text", "`urlset`, `index`, `rss`, `atom` or `text`.")
+    entries: int | None = column("int", "Entries whose address is there and not cut off, valid or not.")
+    bytes: int | None = column("int", "Bytes read, uncompressed.")
+    newest_lastmod: datetime | None = column("time", "Its latest valid `lastmod` that is not in the future.")
+    error: str | None = column("text", "Why it failed or was not fetched.")
+
+
+@dataclass(slots=True, kw_only=True)
+class Finding:
+    """A rule broken in a file."""
+
+    url: str = column("text", "The robots.txt or sitemap.")
+    code: str = column("text", "The rule: see [findings](findings.md).")
+    severity: str = column("text", "`error`, `warning` or `notice`.")
+    count: int = column("int", "How often the file breaks it.")
+    line: int | None = column("int", "The first line that does, from 1.")
+    example: str | None = column("text", "The first offending value, cut to 300 characters.")
+
+
+@dataclass(slots=True, kw_only=True)
+class Url:
+    """A listed page. Written with `urls=yes`."""
+
+    sitemap_url: str = column("text", "The sitemap that lists it.")
+    loc: str = column("text", "Its address as written, after XML unescaping and trimming.")
+    lastmod: datetime | None = column("time", "`lastmod` in UTC, if valid. A value with no zone is read as UTC.")
+    lastmod_text: str | None = column("text", "`lastmod` as written.")
+    changefreq: str | None = column("text", "`changefreq` as written.")
+    priority: float | None = column("float", "`priority`, if valid.")
+    images: int = column("int", "Its images.")
+    videos: int = column("int", "Its videos.")
+    alternates: int = column("int", "Its hreflang links.")
+
+
+@dataclass(slots=True, kw_only=True)
+class SampledPage:
+    """A listed page that was fetched. Written with `pages=N`."""
+
+    url: str = column("text", "Its address as listed.")
+    sitemap_url: str = column("text", "The sitemap that lists it.")
+    outcome: str = column("text", "`ok`, `disallowed`, `blocked` or a failure.")
+    status: int | None = column("int", "The last HTTP status.")
+    final_url: str | None = column("text", "The URL that answered, after redirects.")
+    noindex: bool | None = column("bool", "Whether a meta tag or `X-Robots-Tag` says noindex.")
+    canonical: str | None = column("text", "The canonical URL that it names.")
+
+
+@dataclass(slots=True)
+class Children:
+    """A site's rows in the other tables, named as those tables are."""
+
+    pointers: list[Pointer] = field(default_factory=list)
+    robots: list[Robots] = field(default_factory=list)
+    sitemaps: list[Sitemap] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    pages: list[SampledPage] = field(default_factory=list)
+    urls: Any = None  # a `store.spool.Spool`: there can be millions
+
+
+@dataclass(slots=True, kw_only=True)
+class Site(Access):
+    """A listed site, exactly once."""
+
+    domain: str = column("text", "The listed host, in lower-case ASCII (punycode).")
+    rank: int | None = column("int", "Its rank as the list gives it. Null if the list has no ranks.")
+
+    homepage_outcome: str | None = column("text", "`ok`, `parked`, `blocked` or a failure.")
+    homepage_status: int | None = column("int", "The homepage's last HTTP status.")
+    homepage_error: str | None = column("text", "Why the homepage is not `ok`.")
+    landing_url: str | None = column("text", "Where the homepage landed, if it is `ok`, `parked` or `blocked`.")
+    redirect_chain: list[str] | None = column("texts", "Every URL of the recorded attempt, from first to last.")
+    homepage_assets: list[str] | None = column("texts", "Its first scripts and stylesheets on the landing origin.")
+    needs_browser: bool | None = column("bool", "Whether the page as sent is only a script redirect or an empty shell.")
+    rendered: bool | None = column("bool", "Whether Chromium rendered it. Null without `render=yes`.")
+    render_error: str | None = column("text", "Why rendering failed; the page then counts as it was sent.")
+
+    platforms: list[str] | None = column("texts", "Everything recognised.")
+    platform_group: str | None = column("text", "The study's group for these platforms.")
+    platform_evidence: list[str] | None = column("texts", "What matched, each as `platform: evidence`.")
+
+    robots_outcome: str | None = column("text", "`text`, `html`, `blocked` or a failure.")
+    robots_status: int | None = column("int", "The last HTTP status of robots.txt.")
+    robots_error: str | None = column("text", "Why robots.txt could not be read.")
+    sitemap_lines: int | None = column("int", "`Sitemap:` lines with a value, repeats included.")
+    pointer_verdict: str | None = column("text", "`broken`, `mismatched`, `own`, `other_hosts` or `none`.")
+
+    sitemap_source: str | None = column("text", "`named` (the first pointer) or `guessed` (/sitemap.xml).")
+    sitemap_url: str | None = column("text", "That one URL. The `sitemap_*` columns describe it alone.")
+    sitemap_outcome: str | None = column("text", "Its `outcome`, as in `sitemaps`.")
+    sitemap_status: int | None = column("int", "Its last HTTP status.")
+    sitemap_error: str | None = column("text", "Why it failed or was not fetched.")
+    sitemap_format: str | None = column("text", "`urlset`, `index`, `rss`, `atom` or `text`.")
+    sitemap_entries: int | None = column("int", "Its entries.")
+
+    total_files: int | None = column("int", "Sitemaps read, indexes included. Null without `sitemaps=all`.")
+    total_pages: int | None = column("int", "Entries in those that are no index. Null without `sitemaps=all`.")
+    newest_lastmod: datetime | None = column("time", "The latest `newest_lastmod` of the files read.")
+    limit_reached: str | None = column("text", "The limit that cut the walk short; the totals are then lower bounds.")
+    pages_checked: int | None = column("int", "Listed pages sampled. Null without `pages`.")
+    errors: int | None = column("int", "Its rows in `findings` that are errors.")
+    warnings: int | None = column("int", "Its rows in `findings` that are warnings.")
+
+    bug: str | None = column("text", "An exception of ours on this site. What was not reached stays null.")
+    checked_at: datetime = column("time", "When its last stage ended.")
+
+    children: Children = field(default_factory=Children, repr=False)
+
+
+TABLES: dict[str, type] = {
+    "sites": Site,
+    "pointers": Pointer,
+    "robots": Robots,
+    "sitemaps": Sitemap,
+    "findings": Finding,
+    "urls": Url,
+    "pages": SampledPage,
+}
+
+
+class Column(NamedTuple):
+    name: str
+    kind: str
+    meaning: str
+
+
+def columns(table: str) -> list[Column]:
+    """A table's columns in order: `domain` first, the crawlers' access last."""
+    declared = [Column(each.name, **each.metadata) for each in fields(TABLES[table]) if each.metadata]
+    if table != "sites":
+        declared.insert(0, Column("domain", "text", "The listed site."))
+    return sorted(declared, key=lambda each: each.name in CRAWLERS)

@@ -1,0 +1,37 @@
+"""URLs as browsers read them (the WHATWG standard)."""
+
+from __future__ import annotations
+
+from ada_url import URL
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The http(s) URL to request for `reference`, or None if it is no such URL.
+
+    The result is ASCII, has a lower-case host and a path, and no default port, credentials or fragment.
+    """
+    try:
+        url = URL(reference, base)
+        href: str = url.href
+    except ValueError:
+        return None
+    if not href.startswith(("https://", "http://")):
+        return None
+    if "@" in href:
+        url.username = url.password = ""
+        href = url.href
+    return href.partition("#")[0]
+
+
+def origin_of(url: str) -> str:
+    """`https://example.pl:8443` for a URL that came from `resolve`."""
+    return url[: url.index("/", 8)]
+
+
+def split_origin(origin: str) -> tuple[str, str, int]:
+    """Scheme, host and port. An IPv6 host keeps its brackets."""
+    scheme, _, authority = origin.partition("://")
+    host, colon, port = authority.rpartition(":")
+    if colon and port.isdigit():
+        return scheme, host, int(port)
+    return scheme, authority, 443 if scheme == "https" else 80

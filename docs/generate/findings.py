@@ -1,0 +1,31 @@
+"""The catalogue of findings."""
+
+from __future__ import annotations
+
+from docs.generate import table
+from sitemapcensus.findings import AREAS
+
+INTRODUCTION = """\
+# Findings
+
+A finding is one rule broken in one file, with how often it is broken, the first line and an example.
+The `findings` table holds them, and `validate` prints them.
+
+| Severity | Meaning |
+| --- | --- |
+| error | A stated requirement is broken, or a search engine reports it as an error. |
+| warning | A rule is broken, but engines may tolerate it, or an exemption may be invisible from outside. |
+| notice | An observation. A valid file may have these. |
+
+The source "house" marks a check that no standard or engine requires. "Search Console" gives the nearest message
+of its Sitemaps report; those names come from second-hand accounts and may be worded differently today.
+"""
+HEADER = ("Code", "Severity", "Raised when", "Fix", "Source", "Search Console")
+
+
+def page() -> str:
+    sections = [INTRODUCTION]
+    for area, rules in AREAS.items():
+        rows = [(f"`{r.code}`", r.severity, r.condition, r.fix, r.source, r.search_console or "") for r in rules]
+        sections.append(f"## {area}\n\n{table(HEADER, rows)}\n")
+    return "\n".join(sections)

@@ -1,0 +1,100 @@
+"""One pass over a page that sets its metadata, scripts and comments apart from the rest. No tree is built."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+
+from sitemapcensus.pages.phrases import Phrases
+
+_VOID = (b"<meta", b"<link", b"<base")
+_ENCLOSING = (b"<script", b"<style", b"<noscript", b"<title", b"<textarea", b"<template")
+_CLOSERS = {opener: b"</" + opener[1:] for opener in _ENCLOSING}
+_MARKS = Phrases([b"<!--", *_VOID, *_CLOSERS, *_CLOSERS.values()], repeats=True)
+
+_REST_OF_TAG = re.compile(rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?""")
+_ATTRIBUTE = re.compile(rb"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
+_WORDS = re.compile(rb"(?:\A|>)\s*+([^<>\s][^<>]*+)")
+
+MAX_TAG_BYTES = 4096
+"""How far from a phrase the start and the end of its tag are looked for."""
+
+
+def attributes(tag: bytes) -> dict[bytes, bytes]:
+    """The attributes in what follows a tag's name: lower-case names, values as written. The first of a name wins."""
+    return {name.lower(): a or b or c for name, a, b, c in reversed(_ATTRIBUTE.findall(tag))}
+
+
+def tag_around(markup: bytes, offset: int) -> tuple[bytes, dict[bytes, bytes]] | None:
+    """The lower-case name and the attributes of the start tag that holds `offset`, if one does."""
+    start = markup.rfind(b"<", max(0, offset - MAX_TAG_BYTES), offset)
+    name = _ATTRIBUTE.match(markup, start + 1) if start >= 0 else None
+    rest = name and _REST_OF_TAG.match(markup, name.end(1), offset + MAX_TAG_BYTES)
+    return (name[1].lower(), attributes(rest[0])) if name and rest and rest.end() > offset else None
+
+
+class Outline:
+    """A page's parts, as a browser that runs scripts would divide them. A tag is kept as what follows its name."""
+
+    def __init__(self, body: bytes) -> None:
+        self.tags: list[tuple[bytes, bytes]] = []
+        """Each meta, link, base and script tag in order, such as `(b"<meta", b' charset="utf-8">')`."""
+        self.scripts: list[bytes] = []
+        self.comments: list[bytes] = []
+        self.title = b""
+        self._pieces: list[bytes] = []
+        self._read(body)
+
+    def _read(self, body: bytes) -> None:
+        tags, pieces, rest_of_tag = self.tags, self._pieces, _REST_OF_TAG.match
+        done = kept = 0  # everything before `done` is read; markup from `kept` on is not yet in `pieces`
+        marks = iter(_MARKS.find(body))
+        for mark, end in marks:
+            if end <= done or mark[1] == 47:  # inside something else, or a stray "</"
+                continue
+            if mark == b"<!--":
+                close = body.find(b"-->", end - 2)
+                done = len(body) if close < 0 else close + 3
+                self.comments.append(body[end : done - 3])
+                pieces.append(body[kept : end - 4])
+                kept = done
+            elif tag := rest_of_tag(body, end):
+                done = start = tag.end()
+                closer = _CLOSERS.get(mark)
+                if closer is None:
+                    tags.append((mark, tag[0]))
+                    continue
+                if mark != b"<script" and body[start - 2] == 47:  # `<title/>` and `<style/>`, as SVG has them
+                    continue
+                for found, end in marks:
+                    if found is closer and end > start:
+                        done = end - len(closer)
+                        break
+                else:
+                    done = len(body)
+                if mark == b"<script":
+                    tags.append((mark, tag[0]))
+                    if done > start:
+                        self.scripts.append(body[start:done])
+                elif mark == b"<title" and not self.title:
+                    self.title = body[start:done]
+                pieces.append(body[kept:start])
+                kept = done
+        pieces.append(body[kept:])
+
+    def named(self, mark: bytes, word: bytes = b"") -> list[dict[bytes, bytes]]:
+        """The attributes of the tags of one kind. Only those that hold the lower-case `word` are parsed."""
+        return [attributes(tag) for kind, tag in self.tags if kind == mark and word in tag.lower()]
+
+    @cached_property
+    def markup(self) -> bytes:
+        """The page without its comments, and with its scripts, styles, titles and templates emptied."""
+        return b"".join(self._pieces)
+
+    def says_less_than(self, limit: int) -> bool:
+        """Whether a visitor would see fewer than `limit` bytes of text."""
+        for words in _WORDS.finditer(self.markup):
+            limit -= len(words[1].rstrip())
+            if limit <= 0:
+                return False
+        return True

@@ -1,0 +1,33 @@
+"""Finding many fixed phrases in one pass."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from functools import cached_property
+
+import hyperscan
+
+
+class Phrases:
+    """Phrases to look for, whatever the case of their ASCII letters. Compiled on first use; threads may share it."""
+
+    def __init__(self, phrases: Iterable[bytes], *, repeats: bool = False) -> None:
+        self._phrases = list(dict.fromkeys(phrases))
+        self._flags = hyperscan.HS_FLAG_CASELESS | (0 if repeats else hyperscan.HS_FLAG_SINGLEMATCH)
+        self._lock = threading.Lock()
+
+    @cached_property
+    def _database(self) -> hyperscan.Database:
+        database = hyperscan.Database()
+        database.compile(self._phrases, ids=list(range(len(self._phrases))), flags=self._flags, literal=True)
+        return database
+
+    def find(self, data: bytes) -> list[tuple[bytes, int]]:
+        """Each phrase found with the offset of its end, in order. Without `repeats`, only its first occurrence."""
+        found: list[tuple[bytes, int]] = []
+        if data and (phrases := self._phrases):
+            add = found.append
+            with self._lock:
+                self._database.scan(data, lambda number, _start, end, _flags, _context: add((phrases[number], end)))
+        return found

@@ -1,0 +1,33 @@
+"""Pages that say nothing until their scripts have run."""
+
+from __future__ import annotations
+
+import re
+
+from sitemapcensus.pages.outline import Outline
+
+REDIRECT_TEXT_BYTES = 200
+SHELL_TEXT_BYTES = 100
+
+_NAVIGATION = re.compile(rb"location(?:\.(?:href|pathname))?\s*+=(?!=)|location\.(?:replace|assign)\s*+\(")
+_ON_LOAD = re.compile(rb"""onload\s*+=\s*+("[^"]*+"|'[^']*+')""", re.IGNORECASE)
+_MOUNT_POINT = re.compile(
+    rb"""\sid=["']?(?:_*+(?:[a-z]{1,12}-)?(?:app|root|next|nuxt|gatsby|svelte))["'\s>]|<(?:app|[a-z]{1,12}-(?:root|app))[\s>]"""
+    rb"|\s(?:data-)?(?:ng-app|ng-view|ui-view)",
+    re.IGNORECASE,
+)
+_CONTENT = re.compile(rb"<(?:a|img|form|iframe|frame|video|embed|object|h1|p)[\s>]", re.IGNORECASE)
+
+
+def needs_browser(outline: Outline) -> bool:
+    """Whether the page is only a script redirect or an empty application shell."""
+    if not outline.says_less_than(REDIRECT_TEXT_BYTES):
+        return False
+    markup = outline.markup
+    if any(map(_NAVIGATION.search, outline.scripts + _ON_LOAD.findall(markup))):
+        return True
+    if not (outline.named(b"<script") and outline.says_less_than(SHELL_TEXT_BYTES)):
+        return False
+    if _MOUNT_POINT.search(markup):
+        return True
+    return outline.says_less_than(SHELL_TEXT_BYTES // 4) and not _CONTENT.search(markup)

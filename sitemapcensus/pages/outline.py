@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from sitemapcensus.pages.phrases import Phrases
@@ -13,11 +14,14 @@ _CLOSERS = {opener: b"</" + opener[1:] for opener in _ENCLOSING}
 _MARKS = Phrases([b"<!--", *_VOID, *_CLOSERS, *_CLOSERS.values()], repeats=True)
 
 _REST_OF_TAG = re.compile(rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?""")
+_TAG = re.compile(rb"<([a-zA-Z][^\s/>]*+)(%b)" % _REST_OF_TAG.pattern)
 _ATTRIBUTE = re.compile(rb"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
 _WORDS = re.compile(rb"(?:\A|>)\s*+([^<>\s][^<>]*+)")
 
 MAX_TAG_BYTES = 4096
 """How far from a phrase the start and the end of its tag are looked for."""
+MAX_OCCURRENCES = 24
+"""How many places that hold a phrase are looked at."""
 
 
 def attributes(tag: bytes) -> dict[bytes, bytes]:
@@ -25,12 +29,19 @@ def attributes(tag: bytes) -> dict[bytes, bytes]:
     return {name.lower(): a or b or c for name, a, b, c in reversed(_ATTRIBUTE.findall(tag))}
 
 
-def tag_around(markup: bytes, offset: int) -> tuple[bytes, dict[bytes, bytes]] | None:
-    """The lower-case name and the attributes of the start tag that holds `offset`, if one does."""
-    start = markup.rfind(b"<", max(0, offset - MAX_TAG_BYTES), offset)
-    name = _ATTRIBUTE.match(markup, start + 1) if start >= 0 else None
-    rest = name and _REST_OF_TAG.match(markup, name.end(1), offset + MAX_TAG_BYTES)
-    return (name[1].lower(), attributes(rest[0])) if name and rest and rest.end() > offset else None
+def tags_with(markup: bytes, phrase: bytes, end: int) -> Iterator[tuple[bytes, dict[bytes, bytes]]]:
+    """The lower-case name and the attributes of each start tag that holds `phrase`, from the one that ends at `end`."""
+    phrase = markup[end - len(phrase) : end]  # as this page spells it
+    for _ in range(MAX_OCCURRENCES):
+        start = markup.rfind(b"<", max(0, end - MAX_TAG_BYTES), end)
+        tag = _TAG.match(markup, start, end + MAX_TAG_BYTES) if start >= 0 else None
+        if tag and tag.end() >= end:
+            yield tag[1].lower(), attributes(tag[2])
+            end = tag.end()
+        later = markup.find(phrase, end)
+        if later < 0:
+            return
+        end = later + len(phrase)
 
 
 class Outline:

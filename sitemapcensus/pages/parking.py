@@ -1,4 +1,4 @@
-"""Parked domains. A registrar's own site uses the same words, so they count in a title or on a page with little text."""
+"""Parked domains. A registrar's own site uses the same words, so they count only in a title or amid little text."""
 
 from __future__ import annotations
 

@@ -35,3 +35,9 @@ def split_origin(origin: str) -> tuple[str, str, int]:
     if colon and port.isdigit():
         return scheme, host, int(port)
     return scheme, authority, 443 if scheme == "https" else 80
+
+
+def without_secrets(source: str) -> str:
+    """A list's URL as it may be published: without credentials or a query, which may hold a token."""
+    url = resolve(source)
+    return url.partition("?")[0] if url else source

@@ -1,0 +1,62 @@
+"""What the commands share, so that each is written once for `scrapy <name>` and `sitemapcensus <name>`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import TYPE_CHECKING
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.text import printable
+
+# Importing Scrapy takes longer than validating a file, so a command is Scrapy's only when Scrapy runs it.
+if TYPE_CHECKING or "scrapy.commands" in sys.modules:
+    from scrapy.commands import ScrapyCommand as _Base
+else:
+    _Base = object
+
+MISUSE = 2
+
+
+def complain(error: CensusError) -> None:
+    print(f"sitemapcensus: error: {printable(str(error))}", file=sys.stderr)
+
+
+class ToolCommand(_Base):
+    """A command that starts no crawler. A subclass gives its arguments and what it does with them."""
+
+    requires_crawler_process = False
+    summary: str
+    usage: str
+
+    def arguments(self, parser: argparse.ArgumentParser) -> None:
+        raise NotImplementedError
+
+    def execute(self, options: argparse.Namespace) -> int:
+        """Do the work and return the exit code."""
+        raise NotImplementedError
+
+    def main(self, program: str, words: list[str]) -> int:
+        parser = argparse.ArgumentParser(program, usage=f"{program} {self.usage}", description=self.summary)
+        self.arguments(parser)
+        try:
+            return self.execute(parser.parse_intermixed_args(words))
+        except CensusError as error:
+            complain(error)
+            return MISUSE
+        except KeyboardInterrupt:
+            return 130
+
+    # Scrapy's side: it is given no options to parse, and hands every word on to `main`.
+
+    def short_desc(self) -> str:
+        return self.summary
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("-h", "--help", action="store_true")
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        opts.profile = None
+
+    def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        self.exitcode = self.main(f"scrapy {self.__module__.rpartition('.')[2]}", ["-h"] if opts.help else args)

@@ -1,0 +1,3 @@
+from sitemapcensus.cli import ToolCommand
+
+__all__ = ["ToolCommand"]

@@ -1,0 +1,81 @@
+"""What the sessions of one process share."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable
+from contextlib import closing, suppress
+from time import monotonic
+
+from sitemapcensus.config import Settings, number
+from sitemapcensus.fetching.answer import Answer, OurFault
+from sitemapcensus.fetching.load import Load, sites_that_fit
+from sitemapcensus.fetching.memory import Budget
+from sitemapcensus.fetching.network import Network
+from sitemapcensus.fetching.politeness import Addresses, Hosts
+from sitemapcensus.fetching.resolver import Resolver
+from sitemapcensus.fetching.transport import Call, Connection, Transport
+from sitemapcensus.fetching.uplink import Watch
+from sitemapcensus.urls import origin_of, split_origin
+
+Send = Callable[[Connection, Call], Awaitable[Answer]]
+
+
+class Client:
+    def __init__(
+        self,
+        settings: Settings,
+        network: Network,
+        send: Send = Connection.send,
+        workers: int = 1,
+        lock_file: int | None = None,
+    ) -> None:
+        """One of `workers` clients, which share out the totals in `settings` and take turns through `lock_file`."""
+
+        def share(name: str) -> int:
+            return max(1, int(number(settings, name, 1)) // workers)
+
+        self.network, self.send = network, send
+        self.resolver, self.transport = Resolver(network), Transport(network)
+        self.requests = asyncio.Semaphore(share("CONCURRENT_REQUESTS"))
+        self.hosts = Hosts(int(number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", 1)), lock_file)
+        rate = number(settings, "CENSUS_ADDRESS_RATE", 0.01) / workers
+        self.addresses = Addresses(share("CENSUS_ADDRESS_CONCURRENCY"), rate)
+        self.delay = number(settings, "DOWNLOAD_DELAY")
+        self.max_outage = number(settings, "CENSUS_MAX_OUTAGE")
+        self.memory = Budget()
+        self.load = Load(sites_that_fit(share("CONCURRENT_REQUESTS")))
+        self.names = Watch("the name server", self._name_answers)
+        self.web = Watch("the network", self._site_answers)
+        self.resting = 0  # sessions that wait for a turn and hold no socket
+        self.worked_at = monotonic()  # when a request last got past our own side
+
+    def remember(self, urls: Iterable[str]) -> None:
+        """Take as witnesses the URLs that answered before this process began."""
+        for url in urls:
+            host = split_origin(origin_of(url))[1]
+            self.names.witnesses[host], self.web.witnesses[host] = host, url
+
+    async def close(self) -> None:
+        self.load.close()
+        self.resolver.close()
+        await self.transport.close()
+
+    async def _name_answers(self, host: str, seconds: float) -> bool:
+        self.resolver.forget()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                return (await self.resolver.lookup(host)).failure != "dns_error"
+        return False
+
+    async def _site_answers(self, url: str, seconds: float) -> bool:
+        origin = origin_of(url)
+        host = split_origin(origin)[1]
+        with suppress(TimeoutError, OurFault):
+            async with asyncio.timeout(seconds):
+                if addresses := (await self.resolver.lookup(host)).addresses:
+                    async with self.hosts.turn(host):
+                        with closing(Connection(self.transport, origin, addresses)) as connection:
+                            answer = await self.send(connection, Call(url, 0, [], method="HEAD"))
+                            return answer.status is not None
+        return False

@@ -1,0 +1,64 @@
+"""Scrapy's side of fetching: our download handler, and the way of a call through the downloader to it."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scrapy import Request
+from scrapy.core.downloader.handlers.base import BaseDownloadHandler
+from scrapy.exceptions import NotSupported
+from scrapy.http import Headers, Response
+
+from sitemapcensus.fetching.answer import Answer
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from sitemapcensus.fetching.transport import Call, Connection
+
+
+class CurlResponse(Response):
+    """A response with the `Answer` behind it. One whose transfer failed has the status 0."""
+
+    __slots__ = ("answer",)
+
+    def __init__(self, answer: Answer, request: Request) -> None:
+        super().__init__(answer.url, answer.status or 0, body=answer.body, request=request)
+        self.answer = answer
+
+    @property  # type: ignore[misc]
+    def headers(self) -> Headers:
+        return Headers({name: value.split("\n") for name, value in self.answer.headers.items()}, encoding="latin-1")
+
+
+class CurlDownloadHandler(BaseDownloadHandler):
+    """Sends a request on its site's connection, whose address the guard has checked. Others are refused."""
+
+    async def download_request(self, request: Request) -> Response:
+        connection, call = request.meta.get("census", (None, None))
+        if call is None or call.url != request.url:
+            raise NotSupported("only the census's own requests can be sent; `scrapy validate URL` fetches one file")
+        headers = [f"{name.decode()}: {value.decode()}" for name, values in request.headers.items() for value in values]
+        return CurlResponse(await connection.send(call, headers), request)
+
+
+class ThroughScrapy:
+    """Sends calls through the engine's downloader middleware and download handlers.
+
+    The scheduler and the download slots are passed by: the pool and `politeness` do their work.
+    """
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._downloader = crawler.engine.downloader
+        self._stats = crawler.stats
+
+    async def __call__(self, connection: Connection, call: Call) -> Answer:
+        meta = {"census": (connection, call), "verbatim_url": True}
+        request = Request(call.url, method=call.method, meta=meta)
+        self._stats.inc_value("downloader/request_count")
+        response = await self._downloader.middleware.download_async(
+            self._downloader.handlers.download_request_async, request
+        )
+        if not isinstance(response, CurlResponse):
+            raise NotSupported("a downloader middleware may add headers and watch, but not replace a response")
+        return response.answer

@@ -1,0 +1,182 @@
+"""One site's fetches: redirects, second tries, and its own connections."""
+
+from __future__ import annotations
+
+import asyncio
+import string
+from collections.abc import Awaitable, Callable
+from time import monotonic
+from urllib.parse import quote
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.fetching.answer import Answer, OurFault
+from sitemapcensus.fetching.client import Client
+from sitemapcensus.fetching.memory import Crowded, Lease
+from sitemapcensus.fetching.politeness import MAX_RETRY_AFTER, backoff, retry_after
+from sitemapcensus.fetching.resolver import Lookup, literal
+from sitemapcensus.fetching.transport import Call
+from sitemapcensus.fetching.turns import Turns
+from sitemapcensus.fetching.uplink import Watch
+from sitemapcensus.pages import challenge
+from sitemapcensus.urls import origin_of, resolve, split_origin
+
+MAX_REDIRECTS = 10
+MAX_URL_LENGTH = 32_768
+RETRY_SECONDS = 1.0
+_OWN_FAULT_PATIENCE = 60
+_REDIRECTS = {301, 302, 303, 307, 308}
+
+Permit = Callable[[str], Awaitable[Answer | None]]  # a URL -> the answer to give instead of requesting it
+Onward = Callable[[Answer], str | None]  # a page -> where it sends its reader
+
+
+class Session:
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self.turns = Turns(client)
+        self.doubts: list[tuple[Watch, float, float]] = []  # failures, with their times, that an outage could explain
+        self._lookups: dict[str, Lookup] = {}
+        self._dead_ends: dict[str, Answer] = {}  # URLs that gave no answer, and are not asked again
+
+    async def get(
+        self,
+        url: str,
+        limit: int,
+        permit: Permit | None = None,
+        onward: Onward | None = None,
+        lease: Lease | None = None,
+    ) -> Answer:
+        """Fetch up to `limit` bytes of `url`, following redirects with their cookies."""
+        chain: list[str] = []
+        cookies: list[str] = []
+        while True:
+            chain.append(url)
+            answer = (permit and await permit(url)) or await self._persist(Call(url, limit, cookies, lease))
+            answer.chain = chain
+            if answer.failure:
+                return answer
+            if answer.status in _REDIRECTS and (location := answer.headers.get("location")):
+                location = quote(location.partition("\n")[0], string.punctuation, "latin-1")
+                if not (target := resolve(location, url)):
+                    return answer.fail("bad_redirect", f"redirected to {location[:200]}, which is no http(s) URL")
+            elif not 200 <= (answer.status or 0) < 300:
+                return answer.fail("http_error", f"HTTP {answer.status}")
+            elif not (onward and (target := onward(answer))):
+                return answer
+            if len(chain) > MAX_REDIRECTS:
+                return answer.fail("bad_redirect", f"more than {MAX_REDIRECTS} redirects")
+            if len(target) > MAX_URL_LENGTH:
+                return answer.fail("bad_redirect", f"redirected to a URL of more than {MAX_URL_LENGTH} characters")
+            url = target
+
+    def close(self) -> None:
+        self.turns.close()
+
+    async def _persist(self, call: Call) -> Answer:
+        """One URL's answer, after as many tries as its kind of failure deserves."""
+        if call.url in self._dead_ends:
+            return self._dead_ends[call.url]
+        origin = origin_of(call.url)
+        scheme, host, _ = split_origin(origin)
+        lookup = self._lookups.get(host) or await self._look_up(host)
+        if lookup.failure:
+            return Answer(call.url).fail(lookup.failure, lookup.error)
+        if lookup.refused and self.client.network.proxy_for(scheme, host):  # the proxy would choose among them
+            return Answer(call.url).fail("private_address", f"{host} has an address that is not public")
+
+        failures = refusals = 0
+        while True:
+            answer, started = await self._request(call, origin, host, lookup.addresses)
+            status, wait = answer.status or 0, RETRY_SECONDS
+            if not answer.failure and (vendor := challenge(status, answer.headers, answer.body)):
+                return answer.fail("blocked", f"a bot challenge ({vendor})")
+            address = self.client.addresses[lookup.addresses[0]]
+            if status in (429, 503):
+                asked = retry_after(answer.headers)
+                wait, refusals = max(backoff(refusals) if asked is None else asked, RETRY_SECONDS), refusals + 1
+                if refusals >= address.objected(self, started, status, asked) or wait > MAX_RETRY_AFTER:
+                    return answer.fail("blocked" if status == 429 else "http_error", f"HTTP {status}")
+            elif (answer.transient or status >= 500) and not failures:
+                failures += 1
+            else:
+                if status:
+                    address.served(started)
+                else:
+                    self._dead_ends[call.url] = answer
+                return answer
+            del answer
+            self.turns.hold(host, wait)
+
+    async def _request(self, call: Call, origin: str, host: str, addresses: tuple[str, ...]) -> tuple[Answer, float]:
+        """One try, and when it began. It is made again for as long as a failure is known to be ours."""
+        client, web = self.client, self.client.web
+        first_fault = None
+        while True:
+            try:
+                async with self.turns.take(origin, host, addresses) as connection:
+                    started, mark = monotonic(), client.load.mark()
+                    web.waiting += 1
+                    try:
+                        answer = await client.send(connection, call)
+                    finally:
+                        web.waiting -= 1
+            except Crowded:
+                assert call.lease
+                await call.lease.reserve()
+                continue
+            except OurFault as fault:
+                first_fault = first_fault or monotonic()
+                patience = client.max_outage if web.witnesses else min(client.max_outage, _OWN_FAULT_PATIENCE)
+                if monotonic() - max(first_fault, client.worked_at) > patience:
+                    raise CensusError(f"no request can be made: {fault}") from None
+                client.load.back_off()
+                await asyncio.sleep(RETRY_SECONDS / 4)
+                continue
+            client.worked_at = monotonic()
+            if not answer.failure:
+                # A witness is asked for its robots.txt once that has answered: nothing else is sure to be allowed.
+                web.answered(host, call.url, started, replace=call.url.endswith("/robots.txt"))
+                return answer, started
+            if answer.failure == "private_address" or self._stands(web, started, mark, answer.transient, call.received):
+                return answer, started
+
+    async def _look_up(self, host: str) -> Lookup:
+        client, names = self.client, self.client.names
+        tried_twice = False
+        while True:
+            await self.turns.uplink()
+            started, mark = monotonic(), client.load.mark()
+            names.waiting += 1
+            try:
+                lookup = await client.resolver.lookup(host)
+            finally:
+                names.waiting -= 1
+            if lookup.failure != "dns_error":
+                if not literal(host):
+                    names.answered(host, host, started)
+                break
+            if not self._stands(names, started, mark, lookup.transient):
+                continue
+            # A name server that still knows the witnesses may be cut off from the rest.
+            if lookup.transient and not self._stands(client.web, started, mark, transient=False):
+                continue
+            if tried_twice or not lookup.transient:
+                break
+            tried_twice = True
+            await asyncio.sleep(RETRY_SECONDS)
+        self._lookups[host] = lookup
+        return lookup
+
+    def _stands(
+        self, watch: Watch, started: float, mark: tuple[float, float], transient: bool, received: int = 0
+    ) -> bool:
+        """Whether a failure is the site's, as far as we know yet. If so, it is noted for a last look."""
+        now, load = monotonic(), self.client.load
+        if transient and load.is_to_blame(mark, now - started, received):
+            load.back_off()
+            return False
+        if watch.was_down(started, now):
+            return False
+        watch.doubt()
+        self.doubts.append((watch, started, now))
+        return True

@@ -1,0 +1,99 @@
+"""Telling an outage on our side from a site that is down.
+
+A failure counts only once something that was asked after it has answered. When nothing does, we ask
+witnesses, which answered a moment ago. If they are silent too, the fault is ours.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import random
+from collections.abc import Awaitable, Callable
+from time import monotonic
+
+from sitemapcensus.errors import CensusError
+
+_WITNESSES = 32
+_FEW_WITNESSES, _PATIENCE_WITH_FEW = 3, 45  # one or two sites can really go down together
+_TICK = 0.1
+_SILENCE, _SILENT_REQUESTS = 2.0, 16  # this many requests with no answer for so long are a reason to ask
+
+
+class Watch:
+    """Watches one thing that we depend on: the name servers, or the way to the web."""
+
+    def __init__(self, what: str, probe: Callable[[str, float], Awaitable[bool]]) -> None:
+        self._what, self._probe = what, probe
+        self._probe_seconds = 3.0
+        self.witnesses: dict[str, str] = {}  # host -> what to ask it for
+        self.waiting = 0  # requests that are out
+        self.up = asyncio.Event()
+        self.up.set()
+        self._outages: list[tuple[float, float]] = []
+        self._created = self._answered_at = monotonic()
+        self._proof = 0.0  # something that was asked at this time has answered
+        self._doubt = 0.0  # the latest failure
+
+    def answered(self, host: str, witness: str, started: float, replace: bool = False) -> None:
+        self._answered_at = monotonic()
+        if not self.witnesses and (0 < self._doubt < started or started > self._created + _SILENCE):
+            self._outages.append((self._created, started))  # for all we know, we were cut off until now
+        self._proof = max(self._proof, started)
+        if replace or host not in self.witnesses:
+            self.witnesses[host] = witness
+            if len(self.witnesses) > _WITNESSES:
+                del self.witnesses[next(iter(self.witnesses))]
+
+    def doubt(self) -> None:
+        self._doubt = monotonic()
+
+    def was_down(self, started: float, ended: float) -> bool:
+        return any(start <= ended and started <= end for start, end in self._outages)
+
+    async def settle(self, failed_at: float) -> None:
+        """Wait until `was_down` can be trusted up to `failed_at`, or there is no witness to ask."""
+        while self.witnesses and not (self._proof >= failed_at and self.up.is_set()):
+            await asyncio.sleep(_TICK)
+
+    async def keep(self, say: Callable[[str], None], patience: float) -> None:
+        """Run for as long as the crawl does. Raises when an outage outlasts `patience`."""
+        while True:
+            await asyncio.sleep(_TICK)
+            quiet = monotonic() - self._answered_at
+            doubtful = self._doubt > self._proof and quiet > 2 * _TICK
+            silent = self.waiting >= _SILENT_REQUESTS and quiet > _SILENCE
+            if self.witnesses and (doubtful or silent) and not (await self._ask(1) or await self._ask(3)):
+                await self._sit_out(say, patience)
+
+    async def _sit_out(self, say: Callable[[str], None], patience: float) -> None:
+        began, noticed = self._proof, monotonic()
+        self._outages.append((began, math.inf))
+        self.up.clear()
+        say(f"Sites that just answered no longer do: {self._what} seems down. Paused until it is back.")
+        while not await self._ask(3):
+            self._probe_seconds = min(self._probe_seconds + 1, 10)
+            lasted = monotonic() - noticed
+            if lasted > patience:
+                raise CensusError(f"{self._what} has been down for {lasted:.0f} seconds")
+            if len(self.witnesses) < _FEW_WITNESSES and lasted > _PATIENCE_WITH_FEW:
+                self.witnesses.clear()
+                self._created = monotonic()
+                break
+            await asyncio.sleep(1)
+        else:
+            say(f"Going on: {self._what} is back. The sites that it affected are done again.")
+        self._outages[-1] = (began, monotonic())
+        self.up.set()
+
+    async def _ask(self, count: int) -> bool:
+        """Whether anything answers that is asked from now on, a witness or not."""
+        started = monotonic()
+
+        async def ask(witness: str) -> None:
+            if await self._probe(witness, self._probe_seconds):
+                self._proof, self._answered_at = max(self._proof, started), monotonic()
+
+        chosen = random.sample(list(self.witnesses.values()), min(count, len(self.witnesses)))
+        await asyncio.gather(*map(ask, chosen))
+        return self._proof >= started

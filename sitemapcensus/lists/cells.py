@@ -1,0 +1,76 @@
+"""The domain or the rank in a cell. Cells that are already in their final form skip the work."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sitemapcensus.lists.arrays import strings
+from sitemapcensus.urls import origin_of, resolve
+
+_NAME = r"(?:[a-z0-9_-]{1,63}\.)+[a-z][a-z0-9-]{0,61}[a-z0-9]"
+_LONGEST_NAME = 253
+_HOST = re.compile(rf"{_NAME}|localhost|\[[0-9a-f:]+\]")
+_IPV4 = re.compile(r"\d+\.\d+\.\d+\.\d+")
+_BARE_IPV6 = re.compile(r"(?=.*\w)[0-9a-f]{0,4}(?::[0-9a-f]{0,4}){2,7}", re.IGNORECASE)
+_WRAPPING = " \t\r\xa0\u200b\u200e\u200f\u202f\u3000\ufeff\"'<>“”„‘’,;"
+_ADDRESS = re.compile(
+    r"(?:(?P<scheme>https?://)|//|sc-domain:|\*?\.)?(?P<authority>[^\s/\\?#]+)(?:[/?#]\S*)?(?:\s+#.*)?",
+    re.IGNORECASE | re.DOTALL,
+)
+_RANK = re.compile(r"#?(\d{1,3}(?:[\s,.'’]\d{3}){1,4}|\d{1,15})(?:[.,]0*)?", re.ASCII)
+
+
+def domain_of(cell: str) -> str | None:
+    """The host that a cell names, as browsers spell it. None for e-mail addresses and for ports that we would lose."""
+    cell = cell.strip(_WRAPPING)
+    address = _ADDRESS.fullmatch(f"[{cell}]" if _BARE_IPV6.fullmatch(cell) else cell)
+    if not address:
+        return None
+    scheme, authority = address.groups()
+    if not scheme and "@" in authority:
+        return None
+    url = resolve((scheme or ("https://" if authority.endswith(":443") else "http://")) + authority)
+    if not url:
+        return None
+    host = origin_of(url).partition("://")[2].removesuffix(".")
+    if _IPV4.fullmatch(host):
+        return host if host in authority else None  # browsers read `42` and `10.5` as addresses too
+    return host if len(host) <= _LONGEST_NAME and _HOST.fullmatch(host) else None
+
+
+def rank_of(cell: str) -> int | None:
+    """A whole number, also as spreadsheets write it: `1 000`, `1,000`, `7.0`."""
+    rank = _RANK.fullmatch(" ".join(cell.strip(_WRAPPING).split()))
+    return int(re.sub(r"\D", "", rank[1])) if rank else None
+
+
+def domains_of(cells: pa.StringArray) -> pa.StringArray:
+    hosts = pc.ascii_lower(cells)
+    if pc.any(pc.starts_with(hosts, "http")).as_py():
+        is_url = pc.match_substring_regex(hosts, r"^https?://[a-z0-9.-]+(?:/[!-~]*)?$")
+        parts = pc.split_pattern(pc.filter(hosts, is_url), "/", max_splits=3)
+        hosts = pc.replace_with_mask(hosts, is_url, pc.list_flatten(pc.list_slice(parts, 2, 3)))
+    unfinished = pc.invert(pc.match_substring_regex(hosts, f"^{_NAME}$"))
+    unfinished = pc.or_(unfinished, pc.match_substring_regex(hosts, rf"xn--|\.0x|^[!-~]{{{_LONGEST_NAME + 1}}}"))
+    return _finish(hosts, unfinished, cells, domain_of)
+
+
+def ranks_of(cells: pa.StringArray) -> pa.Int64Array:
+    unfinished = pc.invert(pc.match_substring_regex(cells, r"^[0-9]{1,15}$"))
+    return pc.cast(_finish(cells, unfinished, cells, rank_of), pa.int64())
+
+
+def _finish(
+    values: pa.StringArray, unfinished: pa.BooleanArray, cells: pa.StringArray, read: Callable[[str], object]
+) -> pa.StringArray:
+    """Replace the unfinished values by what `read` makes of their cells."""
+    distinct = pc.dictionary_encode(pc.filter(cells, unfinished))
+    if not len(distinct):
+        return values
+    found = strings("" if value is None else str(value) for value in map(read, distinct.dictionary.to_pylist()))
+    found = pc.if_else(pc.cast(pc.binary_length(found), pa.bool_()), found, pa.nulls(len(found), pa.string()))
+    return pc.replace_with_mask(values, unfinished, pc.take(found, distinct.indices))

@@ -1,0 +1,193 @@
+"""Works out from a list's first rows what separates its cells, where its data starts, and which columns matter."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+
+import pyarrow.compute as pc
+
+from sitemapcensus.lists.cells import domain_of, rank_of
+from sitemapcensus.lists.rows import NO_DELIMITER, cells_of, is_skipped, rows_of
+from sitemapcensus.lists.sources import ListError
+from sitemapcensus.robots import hosts
+
+SAMPLE_ROWS = 200
+MAX_COLUMNS = 200
+_HIGHEST_UNLABELLED_RANK = 50_000_000
+
+# Headings are compared in lower case, letters only.
+_SITE_WORD = "domain|domen[ay]|domaine|dominio|website|webseite|site|url|origin|homepage|www|strona|witryna"
+_SITE_HEADING = re.compile(f"(?:{_SITE_WORD}|web|adres|hostname|fqdn)+(?:s|name|address|internetowa|strony)?")
+_SITE_HINT = re.compile(f"{_SITE_WORD}|host|link|web|adres|address")
+_RANK_HEADING = re.compile("(?:global)?(?:rank|ranking|rang|ranga|position|pos|pozycja|miejsce)")
+_RANK_HINT = re.compile("(?:tranco|alexa|umbrella|majestic|crux|radar|list|site|traffic|popularity)rank(?:ing)?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    delimiter: str
+    first_row: int  # from 0: what is above it is a title or the header
+    domain: int
+    rank: int | None
+
+
+@dataclass
+class _Sample:
+    """The first rows that are neither blank nor comments, cut at one delimiter."""
+
+    delimiter: str
+    numbers: list[int]
+    rows: list[list[str]]
+    columns: dict[int, dict[int, str]]  # column -> row -> domain
+
+    @property
+    def score(self) -> tuple[int, int]:
+        """Rows with a domain in the best column, and how many of those the delimiter splits."""
+        best = max(self.columns.values(), key=len, default={})
+        return len(best), sum(len(self.rows[row]) > 1 for row in best)
+
+    def cell(self, row: int | None, column: int) -> str:
+        return self.rows[row][column] if row is not None and column < len(self.rows[row]) else ""
+
+    def heading(self, row: int | None, column: int) -> str:
+        return re.sub(r"[\W\d_]", "", self.cell(row, column)[:100].lower())
+
+    def filled(self, row: int) -> int:
+        return sum(map(bool, self.rows[row]))
+
+
+def find_layout(block: str) -> Layout | None:
+    """None if the block has no domain."""
+    sample = _best_sample(block)
+    if not sample.columns:
+        return None
+    header = _header(sample)
+    domain = _domain_column(sample, header)
+    rank = _rank_by_values(sample, domain) if header is None else _rank_by_heading(sample, header)
+    first_row = sample.numbers[_first_data_row(sample, domain)] if header is None else sample.numbers[header] + 1
+    delimiter = sample.delimiter
+    if header is None and domain == 0 and len(sample.columns) > 1 and 2 * sample.score[1] <= sample.score[0]:
+        delimiter = NO_DELIMITER  # a plain list: a line with two domains is reported, rather than half read
+    return Layout(delimiter, first_row, domain, rank)
+
+
+def _best_sample(block: str) -> _Sample:
+    read = cache(domain_of)
+
+    def sample(delimiter: str) -> _Sample:
+        rows = rows_of(block, delimiter)
+        numbers = pc.indices_nonzero(pc.invert(is_skipped(rows)))[:SAMPLE_ROWS]
+        cells = [cells_of(row, delimiter)[:MAX_COLUMNS] for row in pc.take(rows, numbers).to_pylist()]
+        columns: dict[int, dict[int, str]] = {}
+        for row, texts in enumerate(cells):
+            for column, text in enumerate(texts):
+                if domain := read(text):
+                    columns.setdefault(column, {})[row] = domain
+        return _Sample(delimiter, numbers.to_pylist(), cells, dict(sorted(columns.items())))
+
+    best = max((sample(each) for each in ",;\t|" if each in block or each == ","), key=lambda each: each.score)
+    if 2 * best.score[0] < len(best.rows) and (spaced := sample(" ")).score[0] > max(len(best.rows) // 2, 0):
+        return spaced
+    return best
+
+
+def _header(sample: _Sample) -> int | None:
+    """The row that names the columns, if there is one."""
+    width = sorted(map(sample.filled, max(sample.columns.values(), key=len)))
+    usual = width[len(width) // 2]
+    with_domains = sorted({row for column in sample.columns.values() for row in column})
+    candidates = []
+    for row in range(next(row for row in with_domains if 2 * sample.filled(row) > usual)):  # a title may be a domain
+        if row in with_domains:
+            continue
+        named = any(_SITE_HEADING.fullmatch(sample.heading(row, column)) for column in sample.columns)
+        worded = all(sample.heading(row, column) for column in sample.columns) and not _looks_like_data(sample, row)
+        if (named and sample.filled(row) > 1) or (row < with_domains[0] and (named or worded)):
+            candidates.append((named, sample.filled(row), row))
+    if not candidates:
+        return None
+    named, filled, row = max(candidates)
+    return row if named or 2 * filled > usual else None
+
+
+def _looks_like_data(sample: _Sample, row: int) -> bool:
+    """Whether a row with no domain is a bad row of the list, such as `1,com`, rather than a title or a header."""
+    cells = [cell for cell in sample.rows[row] if cell]
+    if len(cells) > 1 and rank_of(cells[0]) is not None:
+        return True
+    written = [sample.cell(row, column) for column in sample.columns]
+    return any(re.fullmatch(r"(?=.*[.@/\d])\S+|com|net|org", cell[:300]) for cell in written)
+
+
+def _first_data_row(sample: _Sample, domain: int) -> int:
+    return next(
+        row for row in range(len(sample.rows)) if row in sample.columns[domain] or _looks_like_data(sample, row)
+    )
+
+
+def _domain_column(sample: _Sample, header: int | None) -> int:
+    if len(sample.columns) == 1:
+        return next(iter(sample.columns))
+
+    def label(column: int) -> int:
+        heading = sample.heading(header, column)
+        return 2 if _SITE_HEADING.fullmatch(heading) else bool(_SITE_HINT.search(heading))
+
+    # Names such as `jan.kowalski` or `logo.png`, addresses, and one value repeated are weak evidence.
+    strong = {column: len(set(filter(_is_registrable, found.values()))) for column, found in sample.columns.items()}
+    counts = strong if any(strong.values()) else {column: len(found) for column, found in sample.columns.items()}
+    plausible = [column for column in counts if label(column) == 2 or 2 * counts[column] > max(counts.values())]
+    plausible = [column for column in plausible if label(column) == max(map(label, plausible))]
+    best = max(plausible, key=lambda column: (counts[column], len(sample.columns[column])))
+    for other in plausible:
+        if 2 * counts[other] > counts[best] and not _agree(sample.columns[best], sample.columns[other]):
+            names = [_column_name(sample, header, column) for column in sorted((best, other))]
+            raise ListError(
+                f"has domains in both {names[0]} and {names[1]}: "
+                "delete one of them, or head only the right one 'domain'"
+            )
+    return best
+
+
+def _column_name(sample: _Sample, header: int | None, column: int) -> str:
+    heading = sample.cell(header, column)[:40]
+    return f"column {column + 1} ('{heading}')" if heading else f"column {column + 1}"
+
+
+def _is_registrable(host: str) -> bool:
+    return not hosts.is_address(host) and hosts.is_under_public_suffix(host)
+
+
+def _agree(one: dict[int, str], other: dict[int, str]) -> bool:
+    """Whether two columns name the same sites, as Majestic's `Domain` and `IDN_Domain` do."""
+    same = sum(one.get(row, "").removeprefix("www.") == domain.removeprefix("www.") for row, domain in other.items())
+    return same >= 0.9 * len(other)
+
+
+def _rank_by_heading(sample: _Sample, header: int) -> int | None:
+    columns = range(len(sample.rows[header]))
+    named = (c for names in (_RANK_HEADING, _RANK_HINT) for c in columns if names.fullmatch(sample.heading(header, c)))
+    return next((column for column in named if _numbers(sample, column)), None)
+
+
+def _rank_by_values(sample: _Sample, domain: int) -> int | None:
+    """With no header, numbers are ranks if they rise from 1, or in Tranco's shape unless they fall as visits do."""
+    rows = sample.columns[domain]
+    for column in range(max(len(sample.rows[row]) for row in rows)):
+        numbers = _numbers(sample, column)
+        if len(numbers) < 0.8 * len(rows) or max(numbers) > _HIGHEST_UNLABELLED_RANK:
+            continue
+        steps = [after - before for before, after in pairwise(numbers)]
+        if numbers[0] == 1 and all(step > 0 for step in steps):
+            return column
+        falling = all(step <= 0 for step in steps) and any(step < -1 for step in steps) and numbers[-1] != 1
+        if column == 0 and not falling and all(sample.filled(row) <= 2 for row in rows):
+            return column
+    return None
+
+
+def _numbers(sample: _Sample, column: int) -> list[int]:
+    return [rank for row in range(len(sample.rows)) if (rank := rank_of(sample.cell(row, column))) is not None]

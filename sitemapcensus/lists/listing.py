@@ -1,0 +1,137 @@
+"""Reads a list block by block into its table of sites."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.lists import sources
+from sitemapcensus.lists.cells import domain_of, domains_of, ranks_of
+from sitemapcensus.lists.layout import SAMPLE_ROWS, Layout, find_layout
+from sitemapcensus.lists.rows import BREAK, columns_of, is_skipped, rows_of
+from sitemapcensus.lists.sources import Download, ListError, Sheet
+from sitemapcensus.text import printable
+
+MAX_ROWS = 50_000_000
+MAX_REPORTED = 1_000
+_REPORTED_LENGTH = 200
+
+Rejected = list[tuple[int, str]]
+
+
+@dataclass
+class Listing:
+    sites: pa.Table  # `domain` and `rank`, in the list's order, each domain once
+    name: str  # safe as part of a folder's name
+    rejected: Rejected  # line number and text of the first rows that hold no domain
+    rejected_count: int
+    repeats: int
+
+
+def read_list(
+    source: str, tld: Sequence[str] = (), top: int | None = None, download: Download | None = None
+) -> Listing:
+    """Read a file, an http(s) URL or `tranco:<id>`. Keep the suffixes in `tld`, and then the first `top` sites.
+
+    `download(url, file)` fetches a URL into a temporary file. With `top`, the counts end at the last site kept.
+    """
+    suffixes = _suffix_pattern(tld)
+    if top is not None and top < 1:
+        raise CensusError(f"top must be 1 or more, not {top}.")
+    try:
+        with sources.opened(source, download) as file:
+            layout, blocks = _first_with_domains(sources.sheets(file))
+            rejected: Rejected = []
+            rows, firsts = _gather(_read_rows(blocks, layout, suffixes, rejected), top)
+        if not len(firsts):
+            raise ListError(f"holds no domains under {', '.join(tld)}" if tld else "holds no domains")
+    except ListError as error:
+        raise CensusError(printable(f"The list {source} {error}.")) from None
+    bad = rows["domain"].null_count
+    sites = rows if len(firsts) == len(rows) else rows.take(firsts)
+    return Listing(sites, sources.name_of(source), rejected[:bad], bad, len(rows) - bad - len(sites))
+
+
+def _suffix_pattern(tld: Sequence[str]) -> str | None:
+    suffixes = []
+    for written in tld:
+        domain = domain_of("a." + written.strip().lstrip("*."))
+        if not domain:
+            raise CensusError(printable(f"tld '{written}' is no domain suffix: give some such as pl,de or com.pl."))
+        suffixes.append(re.escape(domain.removeprefix("a.")))
+    return rf"(?:^|\.)(?:{'|'.join(suffixes)})$" if suffixes else None
+
+
+def _first_with_domains(sheets: Iterable[Sheet]) -> tuple[Layout, Sheet]:
+    for blocks in sheets:
+        first = next(blocks, "\n")
+        if re.match(r"\s*<(?:!doctype|html|\?xml)", first, re.IGNORECASE):
+            raise ListError("is a web page or XML, not a list: give a CSV, text or .xlsx file")
+        if layout := find_layout(first):
+            return layout, chain([first], blocks)
+    raise ListError(f"holds no domains in its first {SAMPLE_ROWS} rows: it needs one domain or URL a row")
+
+
+def _read_rows(blocks: Sheet, layout: Layout, suffixes: str | None, rejected: Rejected) -> Iterator[pa.Table]:
+    """A table for each block. A row that holds no domain stays in it as a null, and is added to `rejected`."""
+    line, start = 1, layout.first_row
+    wanted = [layout.domain] if layout.rank is None else [layout.domain, layout.rank]
+    for block in blocks:
+        rows = rows_of(block, layout.delimiter)
+        numbers = pc.indices_nonzero(pc.invert(is_skipped(rows)))
+        if start:
+            numbers = numbers[len(rows[:start]) - is_skipped(rows[:start]).true_count :]
+        cells = columns_of(pc.take(rows, numbers), layout.delimiter, wanted)
+        domains = domains_of(cells[0])
+        ranks = pa.nulls(len(domains), pa.int64()) if layout.rank is None else ranks_of(cells[1])
+        if domains.null_count and len(rejected) < MAX_REPORTED:
+            bad = pc.filter(numbers, pc.is_null(domains))[: MAX_REPORTED - len(rejected)]
+            rejected += _located(rows, bad, line)
+        line, start = line + block.count("\n"), 0
+        if line - 1 > MAX_ROWS:
+            raise ListError(f"has more than {MAX_ROWS:,} lines: split it")
+        table = pa.Table.from_arrays([domains, ranks], ["domain", "rank"])
+        if suffixes:
+            table = table.filter(pc.or_kleene(pc.match_substring_regex(domains, suffixes), pc.is_null(domains)))
+        yield table
+
+
+def _located(rows: pa.StringArray, numbers: pa.UInt64Array, first_line: int) -> Rejected:
+    """The line on which each of these rows starts, and its text."""
+    breaks = pc.take(pc.cumulative_sum(pc.count_substring(rows, BREAK)), numbers).to_pylist()
+    return [
+        (first_line + number + extra - text.count(BREAK), text.replace(BREAK, " ").strip()[:_REPORTED_LENGTH])
+        for number, extra, text in zip(numbers.to_pylist(), breaks, pc.take(rows, numbers).to_pylist(), strict=True)
+    ]
+
+
+def _gather(tables: Iterable[pa.Table], top: int | None) -> tuple[pa.Table, pa.Array]:
+    """The rows up to the `top`th site, and the number of the first row of each site."""
+    kept, count, enough = [], 0, top
+    for table in tables:
+        kept.append(table)
+        count += len(table)
+        if top and enough and count >= enough:
+            rows = pa.concat_tables(kept)
+            firsts = _firsts(rows["domain"])
+            if len(firsts) >= top:
+                return rows.slice(0, firsts[top - 1].as_py() + 1), firsts[:top]
+            enough = count * 2  # so that counting the distinct ones again and again stays linear
+    rows = pa.concat_tables(kept)
+    firsts = _firsts(rows["domain"])
+    if top and len(firsts) >= top:
+        return rows.slice(0, firsts[top - 1].as_py() + 1), firsts[:top]
+    return rows, firsts
+
+
+def _firsts(domains: pa.ChunkedArray) -> pa.Array:
+    distinct = pc.unique(domains).drop_null()
+    if len(distinct) == len(domains) - domains.null_count:
+        return pc.indices_nonzero(pc.is_valid(domains).combine_chunks())
+    return pc.index_in(distinct, value_set=domains)

@@ -1,0 +1,176 @@
+"""Comments, CDATA, instructions and references, rewritten in place so that no position moves.
+
+The rewriting uses bytes that UTF-8 never holds: fillers, and stand-ins for characters that would pass for markup.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from sitemapcensus.findings import files
+from sitemapcensus.sitemaps import arrays
+from sitemapcensus.sitemaps.arrays import BINARY, Bytes, Ints, Mask, positions
+from sitemapcensus.sitemaps.recognise import Root
+from sitemapcensus.sitemaps.report import Report
+
+CDATA, COMMENT, _PADDING = b"\xfd", b"\xfe", b"\xff"  # in place of CDATA's brackets, a comment, the rest of a reference
+_FILLERS = CDATA + COMMENT + _PADDING
+_MARKUP, _STAND_INS, _SEPARATOR = b"<>&\"'", b"\xf8\xf9\xfa\xfb\xfc", 0xF7
+_HIDE, _SHOW = bytes.maketrans(_MARKUP, _STAND_INS), bytes.maketrans(_STAND_INS, _MARKUP)
+_SECTIONS = ((b"<![CDATA[", b"]]>"), (b"<!--", b"-->"), (b"<?", b"?>"))
+
+_REFERENCE = re.compile(rb"&(?:#([0-9]+)|#x([0-9a-fA-F]+)|([A-Za-z_:\x80-\xf4][\w.:\x80-\xf4-]*));")
+_LONGEST_REFERENCE = 64
+_PREDEFINED = {b"lt": b"<", b"gt": b">", b"amp": b"&", b"quot": b'"', b"apos": b"'"}
+_GOOD_ASIDE = r"^<!--(-?[^-])*-->$|^<\?[A-Za-z_\x80-\xff][\w.\x80-\xff-]*([ \t\r\n]|\?>$)"
+_MISPLACED_DECLARATION = r"^<\?(?i:xml)[\s?]"
+_CHUNK = 1 << 16
+_FINE, _BARE, _UNKNOWN = range(3)
+
+
+def rewrite(text: bytes, root: Root, report: Report) -> Bytes | None:
+    """A copy of the text with its escapes rewritten from the root on, or None if it has none."""
+    _judge_characters(text, report)
+    sections = any(_has_section(text, root.at, mark) for mark in (b"!", b"?"))
+    if not sections and text.find(b"&", root.at) < 0:
+        return None
+    data = np.frombuffer(text, np.uint8).copy()
+    if sections:
+        _hide_sections(data, root.at, report)
+    ampersands = positions(data, lambda block: block == ord("&"), root.at)
+    for first in range(0, len(ampersands), _CHUNK):
+        _resolve(data, ampersands[first : first + _CHUNK + 1], root.entities, report)
+    return data
+
+
+def restore(data: bytes) -> bytes:
+    return data.translate(_SHOW, _FILLERS)
+
+
+def restored_spans(data: Bytes, starts: Ints, stops: Ints) -> pa.Array:
+    """The text of spans of rewritten data, each with a space after it."""
+    offsets, spans = arrays.contents(arrays.gather(data, starts, stops + 1, BINARY))
+    spans = spans.copy()
+    spans[offsets[1:] - 1] = _SEPARATOR
+    spans = np.frombuffer(bytearray(restore(spans.tobytes())), np.uint8)
+    ends = positions(spans, lambda block: block == _SEPARATOR)
+    spans[ends] = ord(" ")
+    return arrays.strings(spans, np.concatenate(([0], ends + 1)))
+
+
+def _judge_characters(text: bytes, report: Report) -> None:
+    for at, block in arrays.blocks(text):
+        illegal = block < ord(" ")
+        if np.count_nonzero(illegal) != np.count_nonzero(block == ord("\n")):
+            illegal &= (block != ord("\n")) & (block != ord("\t")) & (block != ord("\r"))
+            if count := np.count_nonzero(illegal):
+                first = illegal.argmax()
+                report.add(files.XML_MALFORMED, int(at + first), f"illegal character U+{block[first]:04X}", int(count))
+    if b"\xef" in text:
+        for character in "\ufffe\uffff":
+            if (at := text.find(character.encode())) >= 0:
+                report.add(files.XML_MALFORMED, at, f"illegal character U+{ord(character):04X}")
+
+
+def _has_section(text: bytes, start: int, mark: bytes) -> bool:
+    at = text.find(mark, start)  # one byte is found much faster than two
+    return at > 0 and text.find(b"<" + mark, at - 1) >= 0
+
+
+def _hide_sections(data: Bytes, start: int, report: Report) -> None:
+    opening = positions(data, lambda block: block == ord("<"), start)
+    closing = positions(data, lambda block: block == ord(">"), start)
+    starts, stops, is_cdata = _find_sections(data, opening, closing)
+    if not len(starts):
+        return
+    if stops[-1] > len(data):
+        if not report.cut:
+            report.malformed("never closed", starts[-1])
+        data[starts[-1] :] = ord(COMMENT)
+        starts, stops, is_cdata = starts[:-1], stops[:-1], is_cdata[:-1]
+    if not is_cdata.all():
+        _hide_asides(data, starts[~is_cdata], stops[~is_cdata], report)
+    if is_cdata.any():
+        starts, stops = starts[is_cdata], stops[is_cdata]
+        for place in range(len(b"<![CDATA[")):
+            data[starts + place] = ord(CDATA)
+        for place in range(len(b"]]>")):
+            data[stops - 1 - place] = ord(CDATA)
+        marks = positions(data, lambda block: ((block | 2) == ord(">")) | (block == ord("&")), starts[0])
+        marks = marks[marks < stops[starts.searchsorted(marks) - 1]]
+        data[marks] = np.frombuffer(_HIDE, np.uint8)[data[marks]]
+
+
+def _find_sections(data: Bytes, opening: Ints, closing: Ints) -> tuple[Ints, Ints, Mask]:
+    """Starts, stops and whether each is CDATA. One that is never closed stops beyond the data."""
+    second = data.take(opening + 1, mode="clip")
+    opening = opening[(second == ord("!")) | (second == ord("?"))]
+    stops = np.zeros_like(opening)
+    for opener, closer in _SECTIONS:
+        if len(rows := _rows_with(data, opening, opener)):
+            before = closing - (len(closer) - 1)
+            ends = np.append(before[_rows_with(data, before, closer[:-1])], np.int32(len(data)))
+            stops[rows] = ends[ends.searchsorted(opening[rows] + len(opener))] + len(closer)
+    starts, stops = opening[stops > 0], stops[stops > 0]
+    if (starts[1:] < stops[:-1]).any():  # what looks like a section inside another is none
+        following, real, row = memoryview(starts.searchsorted(stops)), bytearray(len(starts)), 0
+        while row < len(real):
+            real[row], row = True, following[row]
+        starts, stops = starts[np.frombuffer(real, np.bool_)], stops[np.frombuffer(real, np.bool_)]
+    return starts, stops, ((data.take(starts + 1) == ord("!")) & (data.take(starts + 2, mode="clip") == ord("[")))
+
+
+def _rows_with(data: Bytes, starts: Ints, literal: bytes) -> Ints:
+    found = starts <= len(data) - len(literal)
+    for place, byte in enumerate(literal):
+        found &= data[place:].take(starts, mode="clip") == byte
+        if not found.any():
+            break
+    return found.nonzero()[0]
+
+
+def _hide_asides(data: Bytes, starts: Ints, stops: Ints, report: Report) -> None:
+    """Comments and processing instructions."""
+    asides = arrays.gather(data, starts, stops, BINARY)
+    bad = ~arrays.matches(asides, _GOOD_ASIDE) | arrays.matches(asides, _MISPLACED_DECLARATION)
+    report.flag_tags(files.XML_MALFORMED, starts[bad], "bad comment or instruction")
+    runs = np.diff(np.column_stack((starts, stops)).ravel())
+    inside = np.repeat(np.resize([True, False], len(runs)), runs)
+    np.putmask(data[starts[0] : stops[-1]], inside, ord(COMMENT))
+
+
+def _resolve(data: Bytes, ampersands: Ints, entities: frozenset[bytes] | None, report: Report) -> None:
+    """Rewrite a chunk of references. `ampersands` also holds the start of the next chunk."""
+    starts = ampersands[:_CHUNK]
+    stops = np.minimum(starts + _LONGEST_REFERENCE, np.append(ampersands[1:], len(data))[:_CHUNK])
+    lengths = arrays.find(arrays.gather(data, starts, stops, BINARY), ";") + 1
+    references, which = arrays.distinct(arrays.gather(data, starts, starts + lengths, BINARY))
+    meanings, verdicts = zip(*map(partial(_meaning, entities), references.to_pylist()), strict=True)
+    faults = np.array(verdicts).take(which)
+    if report.cut and stops[-1] == len(data) and not lengths[-1]:
+        faults[-1] = _FINE
+    report.flag_tags(files.XML_UNESCAPED_AMPERSAND, starts[faults == _BARE])
+    report.flag_tags(files.XML_MALFORMED, starts[faults == _UNKNOWN], "no such entity or character")
+    offsets, replacements = arrays.contents(arrays.take(arrays.from_list(meanings), which))
+    data[np.repeat(starts - offsets[:-1], offsets[1:] - offsets[:-1]) + np.arange(len(replacements))] = replacements
+
+
+def _meaning(entities: frozenset[bytes] | None, reference: bytes) -> tuple[bytes, int]:
+    """What to write over a reference, and its fault. What is not understood stays as it was written."""
+    if not (parts := _REFERENCE.fullmatch(reference)):
+        return b"", _BARE
+    decimal, hexadecimal, name = parts.groups()
+    if name in _PREDEFINED:
+        character = _PREDEFINED[name]
+    elif name:
+        return b"", _FINE if entities is None or name in entities else _UNKNOWN
+    else:
+        code = int(decimal) if decimal else int(hexadecimal, 16)
+        if not (code in (9, 10, 13) or 0x20 <= code < 0xD800 or 0xE000 <= code < 0xFFFE or 0xFFFF < code < 0x110000):
+            return b"", _UNKNOWN
+        character = chr(code).encode()
+    return _PADDING + character.translate(_HIDE).ljust(len(reference) - 1, _PADDING), _FINE

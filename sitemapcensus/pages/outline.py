@@ -8,6 +8,7 @@ from functools import cached_property
 
 from sitemapcensus.pages.phrases import Phrases
 
+_SLASH = ord("/")
 _VOID = (b"<meta", b"<link", b"<base")
 _ENCLOSING = (b"<script", b"<style", b"<noscript", b"<title", b"<textarea", b"<template")
 _CLOSERS = {opener: b"</" + opener[1:] for opener in _ENCLOSING}
@@ -16,7 +17,7 @@ _MARKS = Phrases([b"<!--", *_VOID, *_CLOSERS, *_CLOSERS.values()], repeats=True)
 _REST_OF_TAG = re.compile(rb"""(?=[\s/>])(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?""")
 _TAG = re.compile(rb"<([a-zA-Z][^\s/>]*+)(%b)" % _REST_OF_TAG.pattern)
 _ATTRIBUTE = re.compile(rb"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""")
-_WORDS = re.compile(rb"(?:\A|>)\s*+([^<>\s][^<>]*+)")
+_WORDS = re.compile(rb">\s*+([^<>\s][^<>]*+)")
 
 MAX_TAG_BYTES = 4096
 """How far from a phrase the start and the end of its tag are looked for."""
@@ -61,7 +62,7 @@ class Outline:
         done = kept = 0  # everything before `done` is read; markup from `kept` on is not yet in `pieces`
         marks = iter(_MARKS.find(body))
         for mark, end in marks:
-            if end <= done or mark[1] == 47:  # inside something else, or a stray "</"
+            if end <= done or mark[1] == _SLASH:  # inside something else, or a stray end tag
                 continue
             if mark == b"<!--":
                 close = body.find(b"-->", end - 2)
@@ -75,7 +76,7 @@ class Outline:
                 if closer is None:
                     tags.append((mark, tag[0]))
                     continue
-                if mark != b"<script" and body[start - 2] == 47:  # `<title/>` and `<style/>`, as SVG has them
+                if mark != b"<script" and body[start - 2] == _SLASH:  # `<title/>` and `<style/>`, as SVG has them
                     continue
                 for found, end in marks:
                     if found is closer and end > start:
@@ -104,8 +105,9 @@ class Outline:
 
     def says_less_than(self, limit: int) -> bool:
         """Whether a visitor would see fewer than `limit` bytes of text."""
+        limit -= len(self._pieces[0][:MAX_TAG_BYTES].partition(b"<")[0].strip())  # what comes before any tag
         for words in _WORDS.finditer(self.markup):
             limit -= len(words[1].rstrip())
             if limit <= 0:
-                return False
-        return True
+                break
+        return limit > 0

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 
 import hyperscan
+
+MAX_FOUND = 50_000
+"""A scan stops at so many occurrences. Real pages have a few hundred."""
 
 
 class Phrases:
@@ -27,7 +31,11 @@ class Phrases:
         """Each phrase found with the offset of its end, in order. Without `repeats`, only its first occurrence."""
         found: list[tuple[bytes, int]] = []
         if data and (phrases := self._phrases):
-            add = found.append
-            with self._lock:
-                self._database.scan(data, lambda number, _start, end, _flags, _context: add((phrases[number], end)))
+
+            def add(number: int, _start: int, end: int, _flags: int, _context: object) -> bool:
+                found.append((phrases[number], end))
+                return len(found) >= MAX_FOUND
+
+            with self._lock, suppress(hyperscan.ScanTerminated):
+                self._database.scan(data, add)
         return found

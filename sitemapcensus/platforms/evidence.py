@@ -19,8 +19,8 @@ FOREIGN_ASSETS = 3
 """So many assets with a platform's path on another host mean a CDN; fewer may be somebody else's widget."""
 FOOTER_BYTES = 8192
 
-_HOST = re.compile(rb"\s*(?:https?:)?//([^/?#]*)", re.IGNORECASE)
-_HOMEPAGE = re.compile(rb"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)(?:/[a-z]{2})?/?(?:[?#].*)?\s*", re.IGNORECASE)
+_HOST = re.compile(rb"\s*(?:https?:)?//([^/?#]*)")
+_HOMEPAGE = re.compile(rb"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)(?:/[a-z]{2})?/?(?:[?#].*)?\s*")
 _CART_WORDS = (
     b"cart",
     b"koszyk",
@@ -32,7 +32,7 @@ _CART_WORDS = (
     b"kosik",
     b"winkelwagen",
 )
-_CART = re.compile(rb"(?:(?<![a-z])|mini|shopping)(?:%b)(?![a-z])" % b"|".join(_CART_WORDS), re.IGNORECASE)
+_CART = re.compile(rb"(?:(?<![a-z])|mini|shopping)(?:%b)(?![a-z])" % b"|".join(_CART_WORDS))
 _CART_PHRASES = Phrases(_CART_WORDS)
 
 
@@ -86,7 +86,7 @@ class PageRules:
         outline = page.outline
         return [
             *self._in_headers(page.headers),
-            *self._metadata.confirmed_in(b"".join(map(b"".join, outline.tags)), page.url),
+            *self._metadata.confirmed_in(b"".join(map(b"".join, outline.tags)).lower(), page.url),
             *self._scripts.found_in(b"\n".join(outline.scripts)),
             *self._comments.found_in(b"\n".join(outline.comments)),
             *self._markup.confirmed_in(outline.markup, page.url),
@@ -107,7 +107,7 @@ def rules_in(platforms: Iterable[Platform], *places: str) -> list[Rule]:
 
 def has_cart(page: Page) -> bool:
     """Whether a link, button or form of the page is named as a shopping cart."""
-    markup = page.outline.markup
+    markup = page.outline.markup.lower()
     return any(
         name in (b"a", b"button", b"form") and any(map(_CART.search, attributes.values()))
         for phrase, end in _CART_PHRASES.find(markup)
@@ -137,7 +137,7 @@ def _holds_words(value: bytes, words: bytes) -> bool:
 def _is_meta(text: str, phrase: bytes, markup: bytes, end: int, url: str) -> bool:
     name, words = _name_and_words(text)
     return any(
-        tag == b"meta" and meta.get(b"name", b"").lower() == name and _holds_words(meta.get(b"content", b""), words)
+        tag == b"meta" and meta.get(b"name") == name and _holds_words(meta.get(b"content", b""), words)
         for tag, meta in tags_with(markup, phrase, end)
     )
 
@@ -145,14 +145,14 @@ def _is_meta(text: str, phrase: bytes, markup: bytes, end: int, url: str) -> boo
 def _is_asset(text: str, phrase: bytes, markup: bytes, end: int, url: str) -> bool:
     foreign = 0
     for tag, attributes in tags_with(markup, phrase, end):
-        role = (attributes.get(b"rel", b"") + attributes.get(b"as", b"")).lower()
+        role = attributes.get(b"rel", b"") + attributes.get(b"as", b"")
         if tag != b"script" and not (b"style" in role or b"script" in role or b"module" in role):
             continue
         for name, address in attributes.items():  # lazy loaders rename them: data-src, data-rocket-href
-            if name.endswith((b"src", b"href")) and phrase in address.lower():
+            if name.endswith((b"src", b"href")) and phrase in address:
                 host = _HOST.match(address) if phrase.startswith(b"/") else None
                 foreign += 1
-                if not host or foreign == FOREIGN_ASSETS or _site_name(url) in host[1].lower():
+                if not host or foreign == FOREIGN_ASSETS or _site_name(url) in host[1]:
                     return True
                 break
     return False
@@ -164,13 +164,12 @@ def _is_element(text: str, phrase: bytes, markup: bytes, end: int, url: str) -> 
 
 
 def _is_credit(text: str, phrase: bytes, markup: bytes, end: int, url: str) -> bool:
-    footer = min(len(markup) - FOOTER_BYTES, len(markup) * 4 // 5)
-    if end < footer:
-        end = markup.find(phrase, footer) + len(phrase)
-    if end < footer or text.lower() in url:  # the vendor's own site links to itself
+    footer = markup[-max(FOOTER_BYTES, len(markup) // 5) :].lower()
+    if phrase not in footer or text.lower() in url:  # the vendor's own site links to itself
         return False
-    links = (_HOMEPAGE.fullmatch(link.get(b"href", b"")) for tag, link in tags_with(markup, phrase, end) if tag == b"a")
-    return any(link and link[1].lower() == phrase for link in links)
+    tags = tags_with(footer, phrase, footer.index(phrase) + len(phrase))
+    links = (_HOMEPAGE.fullmatch(link.get(b"href", b"")) for tag, link in tags if tag == b"a")
+    return any(link and link[1] == phrase for link in links)
 
 
 def _site_name(url: str) -> bytes:

@@ -39,9 +39,14 @@ class Platforms:
         if len(sure) == len(found):
             return _written(found)
         kinds = {self._kind(rule.platform) for rule in sure if rule.place not in HINTS}
+        if not kinds.isdisjoint(_SITE_KINDS):
+            return _written(sure)
+        backends = [rule for rule in found if self._kind(rule.platform) == "backend"]
         if "framework" not in kinds:
-            found = [rule for rule in found if self._kind(rule.platform) != "backend"]
-        return _written(found if kinds.isdisjoint(_SITE_KINDS) and has_cart(page) else sure)
+            found = [rule for rule in found if rule not in backends]
+        elif page.needs_browser:  # an empty shell has no cart to show
+            sure += backends
+        return _written(found if has_cart(page) else sure)
 
     def on_robots(self, text: str) -> list[str]:
         """The evidence in the site's own robots.txt."""

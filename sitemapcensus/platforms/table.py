@@ -20,7 +20,7 @@ MIN_RULE_LENGTH, MAX_RULE_LENGTH = 3, 200
 KINDS = {
     "shop": "A shop platform.",
     "storefront": "A headless shop's front end.",
-    "backend": "A commerce back end. It counts only on a page that has a cart and is built on a framework.",
+    "backend": "A commerce back end. It counts only beside a framework, on a page with a cart or an empty shell.",
     "cms": "A CMS, site builder, forum or static site generator.",
     "framework": "An application framework.",
     "seo": "An SEO plugin. It decides the group only on WordPress.",
@@ -114,7 +114,7 @@ def _add_entry(platforms: dict[str, Platform], key: str, entry: dict[str, Any]) 
 
 
 def _checked(name: str, value: object) -> list[str]:
-    values = value if isinstance(value, list) else [value]
+    values: list[Any] = value if isinstance(value, list) else [value]
     for text in values:
         if not isinstance(text, str):
             raise ValueError(f"`{name}` must be a string or a list of strings")

@@ -1,0 +1,138 @@
+"""SQL over a run folder's Parquet files, through DuckDB."""
+
+from __future__ import annotations
+
+import glob
+import tempfile
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.items import TABLES, columns
+from sitemapcensus.text import printable
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+    from duckdb import DuckDBPyRelation
+
+PREVIEW_ROWS = 10
+_BATCH_ROWS = 2048
+_SQL_TYPES = {
+    "text": "VARCHAR",
+    "texts": "VARCHAR[]",
+    "bytes": "BLOB",
+    "int": "BIGINT",
+    "float": "DOUBLE",
+    "bool": "BOOLEAN",
+    "time": "TIMESTAMPTZ",
+}
+
+
+def literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def literals(texts: Iterable[str]) -> str:
+    """An SQL list, for `IN` and for functions."""
+    return f"[{', '.join(map(literal, texts))}]::VARCHAR[]"
+
+
+def committed_parts(folder: Path) -> dict[str, list[Path]]:
+    """Each table's files at this moment, less those of a commit that has not got as far as `sites`."""
+    if not (folder / "sites").is_dir():
+        raise CensusError(f"{folder} is not a whole run folder: it has no sites table")
+    names = {part.name for part in (folder / "sites").glob("[!._]*.parquet")}
+    return {table: sorted(part for part in (folder / table).glob("*") if part.name in names) for table in TABLES}
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    import duckdb
+
+    try:
+        yield
+    except duckdb.Error as error:
+        cause = str(error).partition("\n\n")[0]
+        raise CensusError(printable(" ".join(cause.split()))) from None
+
+
+class Database:
+    """An in-memory DuckDB whose views are run folders. It never downloads an extension."""
+
+    def __init__(self) -> None:
+        import duckdb
+
+        spill = Path(tempfile.gettempdir(), f"sitemapcensus-{uuid.uuid4().hex}")  # made only if memory runs short
+        self._connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
+        self.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+
+    def attach(self, parts: dict[str, list[Path]], prefix: str = "") -> None:
+        """Make a view of each table. It has every declared column, whatever the files hold."""
+        for table, files in parts.items():
+            declared = ", ".join(f'NULL::{_SQL_TYPES[each.kind]} AS "{each.name}"' for each in columns(table))
+            query = f"(SELECT {declared} LIMIT 0)"
+            if files:
+                paths = literals(glob.escape(str(file)) for file in files)
+                query += f" UNION ALL BY NAME FROM read_parquet({paths}, hive_partitioning = false)"
+            self.execute(f"CREATE VIEW {prefix}{table} AS {query}")
+
+    def execute(self, statements: str) -> None:
+        with _one_line_errors():
+            self._connection.execute(statements)
+
+    def sql(self, query: str) -> Rows:
+        with _one_line_errors():
+            relation: DuckDBPyRelation | None = self._connection.sql(query)
+            return Rows(self._connection.sql("SELECT 'done' AS statement") if relation is None else relation)
+
+
+class Rows:
+    """A table, or the result of a query. Nothing is read until it is asked for."""
+
+    def __init__(self, relation: DuckDBPyRelation) -> None:
+        self._relation = relation
+
+    @property
+    def columns(self) -> list[str]:
+        return self._relation.columns
+
+    @property
+    def types(self) -> list[str]:
+        return [str(each) for each in self._relation.types]
+
+    def arrow(self) -> pa.Table:
+        with _one_line_errors():
+            return self._relation.to_arrow_table()
+
+    def pandas(self) -> pd.DataFrame:
+        """A DataFrame in which numbers and booleans keep their type beside nulls."""
+        with _one_line_errors():
+            return self._relation.df()
+
+    def __iter__(self) -> Iterator[tuple[Any, ...]]:
+        """Each row as a tuple."""
+        with _one_line_errors():
+            for batch in self.arrow().to_batches(_BATCH_ROWS):
+                yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+    def one(self) -> tuple[Any, ...]:
+        """The first row."""
+        return next(iter(self))
+
+    def __len__(self) -> int:
+        with _one_line_errors():
+            return len(self._relation)
+
+    def __repr__(self) -> str:
+        with _one_line_errors():
+            return str(self._relation.limit(PREVIEW_ROWS)) + f"{len(self):,} rows"
+
+    def _repr_html_(self) -> str:
+        from sitemapcensus.analysis.templates import render
+
+        head = list(Rows(self._relation.limit(PREVIEW_ROWS)))
+        return render("rows.html", columns=self.columns, head=head, total=len(self))

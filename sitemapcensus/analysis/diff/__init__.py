@@ -1,0 +1,120 @@
+"""What changed between two runs of a list."""
+
+from __future__ import annotations
+
+import csv
+import json
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from sitemapcensus.analysis.database import Database, Rows, literal
+from sitemapcensus.analysis.diff import rules
+from sitemapcensus.analysis.diff.scope import scope_of
+from sitemapcensus.analysis.shares import Share, Shares
+from sitemapcensus.text import inert_cell, printable
+
+if TYPE_CHECKING:
+    from sitemapcensus.analysis.run import Run
+
+CHANGES = {
+    "broke": "Broke",
+    "fixed": "Fixed",
+    "unreachable": "Became unreachable",
+    "reachable": "Reachable again",
+    "finding_came": "A finding came",
+    "finding_went": "A finding went",
+    "pages_fell": "Page count fell sharply",
+    "platform_moved": "Moved platform",
+    "added": "Added to the list",
+    "dropped": "Dropped from the list",
+}
+SHOWN = 10
+
+
+class Change(NamedTuple):
+    change: str
+    domain: str
+    what: str  # the part of the site that changed, or a finding's code
+    old: str | None
+    new: str | None
+
+    @property
+    def detail(self) -> str:
+        if self.old is None or self.new is None:
+            return f"{self.what} ({self.old or self.new})" if self.old or self.new else ""
+        return f"{self.what}: {self.old} -> {self.new}"
+
+
+class Diff:
+    """`changes` has a row for each change, `summary` counts the sites, and `notes` say what could not be compared."""
+
+    def __init__(self, old: Run, new: Run) -> None:
+        self.old, self.new = old, new
+        scope = scope_of(old, new)
+        self.notes = scope.notes
+        self._kinds = [kind for kind in CHANGES if kind not in scope.left_out]
+        self._database = Database()
+        self._database.attach(old.parts, "old_")
+        self._database.attach(new.parts, "new_")
+        self._database.execute(rules.statements(scope, self._kinds))
+
+    def _select(self, where: str = "true", limit: int | None = None) -> Rows:
+        order = "change, rank NULLS LAST, domain, what"
+        columns = "change::VARCHAR AS change, domain, what, old, new"
+        ordered = f"FROM changes WHERE {where} ORDER BY {order} LIMIT {'ALL' if limit is None else limit}"
+        return self._database.sql(f"SELECT {columns} FROM ({ordered})")
+
+    @property
+    def changes(self) -> Rows:
+        return self._select()
+
+    def first(self, change: str, limit: int = SHOWN) -> list[Change]:
+        """The changes of one kind on the best-ranked sites."""
+        return [Change(*row) for row in self._select(f"change = {literal(change)}", limit)]
+
+    @cached_property
+    def summary(self) -> Shares:
+        sites = dict(iter(self._database.sql("SELECT change::VARCHAR, count(DISTINCT domain) FROM changes GROUP BY 1")))
+        (compared,) = self._database.sql("SELECT count(*) FROM pairs").one()
+        sizes = dict.fromkeys(CHANGES, compared) | {"added": self.new.sites_done, "dropped": self.old.sites_done}
+        rows = [Share(kind, sites.get(kind, 0), sizes[kind], CHANGES[kind]) for kind in self._kinds if sizes[kind]]
+        title = f"Sites that changed since {self.old.manifest.started_at[:10]}"
+        among = "Among sites in both runs; those added and dropped, among the sites of their own run."
+        return Shares(title, rows, among, self.new.source, frozenset({"broke", "unreachable", "pages_fell"}))
+
+    def write_csv(self, file: TextIO) -> None:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(Change._fields)
+        writer.writerows(map(inert_cell, row) for row in self.changes)
+
+    def write_json(self, file: TextIO) -> None:
+        """One object, with each change on a line of its own."""
+        sites = {row.item: row.count for row in self.summary}
+        head = {"old": str(self.old.path), "new": str(self.new.path), "notes": self.notes, "sites": sites}
+        file.write(json.dumps(head).removesuffix("}") + ', "changes": [')
+        for number, row in enumerate(self.changes):
+            file.write(f"{',' if number else ''}\n{json.dumps(dict(zip(Change._fields, row, strict=True)))}")
+        file.write("\n]}\n")
+
+    def text(self, limit: int = SHOWN) -> str:
+        return "\n".join(map(printable, self._lines(limit)))
+
+    def _lines(self, limit: int) -> Iterator[str]:
+        for name, run in (("Old", self.old), ("New", self.new)):
+            yield f"{name}: {run.path} ({run.manifest.started_at[:10]}, {run.sites_done:,} sites)"
+        yield from (f"Note: {note}" for note in self.notes)
+        changed = [row for row in self.summary if row.count]
+        for row in changed:
+            yield ""
+            yield f"{row.label}: {row.count:,} site{'s' * (row.count != 1)}"
+            changes = self.first(row.item, limit + 1)
+            width = max((len(change.domain) for change in changes[:limit]), default=0)
+            yield from (f"  {change.domain:<{width}}  {change.detail}".rstrip() for change in changes[:limit])
+            if 0 < limit < len(changes):
+                yield "  and more: --csv and --json list them all"
+        if not changed:
+            yield from ("", "Nothing changed.")
+
+    def __repr__(self) -> str:
+        return self.text()

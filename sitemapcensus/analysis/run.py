@@ -1,0 +1,130 @@
+"""A run folder, opened for analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sitemapcensus.analysis.database import Database, Rows, committed_parts
+from sitemapcensus.analysis.shares import Shares
+from sitemapcensus.analysis.study import Study
+from sitemapcensus.analysis.tally import tally
+from sitemapcensus.errors import CensusError
+from sitemapcensus.items import TABLES
+from sitemapcensus.store.manifest import NAME, Manifest
+from sitemapcensus.text import printable
+
+if TYPE_CHECKING:
+    from sitemapcensus.analysis.diff import Diff
+
+OUTPUT = Path("output")
+
+
+def open_run(path: Run | str | PathLike[str] | None = None) -> Run:
+    """Open a run folder: by default, the one in ./output that started last."""
+    if isinstance(path, Run):
+        return path
+    return Run(_newest() if path is None else Path(path).expanduser())
+
+
+def _newest() -> Path:
+    """Look in the parent folder too, because a notebook's kernel starts in notebooks/."""
+    for output in (OUTPUT, Path("..") / OUTPUT):
+        started = {}
+        for manifest in output.glob(f"*/{NAME}"):
+            started[manifest.parent] = (Manifest.read(manifest.parent).started_at, manifest.stat().st_mtime)
+        if started:
+            return max(started, key=started.__getitem__)
+    raise CensusError(f"there is no run in {OUTPUT.resolve()}: name a run folder, or crawl first")
+
+
+def _table(name: str) -> cached_property[Rows]:
+    return cached_property(lambda run: run.table(name))
+
+
+class Run:
+    """A run as it was when opened. To see what a crawl has added since, open it again."""
+
+    sites = _table("sites")
+    pointers = _table("pointers")
+    robots = _table("robots")
+    sitemaps = _table("sitemaps")
+    findings = _table("findings")
+    urls = _table("urls")
+    pages = _table("pages")
+
+    def __init__(self, path: Path) -> None:
+        self.manifest = Manifest.read(path)
+        self.path = path.resolve()
+        self.parts = committed_parts(self.path)
+        self._database = Database()
+        self._database.attach(self.parts)
+        rows, distinct = self.sql("SELECT count(*), count(DISTINCT domain) FROM sites").one()
+        if rows > distinct:
+            raise CensusError(
+                f"{path} holds some sites twice, as when two nodes crawled one shard:"
+                " run the crawl command again on that folder to mend it"
+            )
+        self.sites_done: int = distinct
+        self.study = Study(self)
+
+    @property
+    def finished(self) -> bool:
+        """Whether every listed site is there. In folders merged by copying, run.json's own flag can be stale."""
+        return self.sites_done >= self.manifest.sites_listed
+
+    @property
+    def list_name(self) -> str:
+        """The list without the folders or the query that led to it: fit to publish."""
+        return self.manifest.list.partition("?")[0].replace("\\", "/").rstrip("/").rpartition("/")[2]
+
+    @property
+    def source(self) -> str:
+        progress = "" if self.finished else f"; unfinished, {self.sites_done:,} of {self.manifest.sites_listed:,} sites"
+        return f"Source: sitemapcensus, {self.list_name}, {self.manifest.started_at[:10]}{progress}."
+
+    def table(self, name: str) -> Rows:
+        if name not in TABLES:
+            raise CensusError(f"a run has no table {name!r}; it has {', '.join(TABLES)}")
+        return self.sql(f"FROM {name}")
+
+    def sql(self, query: str) -> Rows:
+        """DuckDB's SQL over the run's tables."""
+        return self._database.sql(query)
+
+    def share(self, of: str, by: str | Sequence[str] = (), among: str | None = None, table: str = "sites") -> Shares:
+        """Shares of a table's rows, with their intervals. `of`, `by` and `among` are SQL expressions.
+
+        `share("sitemap_lines > 0", by="platform_group")` gives the share where a condition holds, and
+        `share("pointer_verdict")` the share with each value. Rows where `of` or `by` is null are left out.
+        """
+        groups = [by] if isinstance(by, str) else list(by)
+        title = f"{of}, by {' and '.join(groups)}" if groups else of
+        rows = tally(self._database, table, of, groups, among)
+        return Shares(title, rows, f"Among {table} where {among or 'this was checked'}.", self.source)
+
+    def diff(self, old: Run | str | PathLike[str]) -> Diff:
+        """What changed between an older run and this one."""
+        from sitemapcensus.analysis.diff import Diff
+
+        return Diff(open_run(old), self)
+
+    def report(self, out: str | PathLike[str] | None = None, since: Run | str | PathLike[str] | None = None) -> Path:
+        """Write the HTML report with its CSV and PNG files, by default to RUN/report. Returns the page's path."""
+        from sitemapcensus.analysis.report import write_report
+
+        folder = self.path / "report" if out is None else Path(out).expanduser()
+        return write_report(self, folder, None if since is None else self.diff(since))
+
+    def __repr__(self) -> str:
+        state = "finished" if self.finished else "unfinished"
+        heading = f"{self.path}: {self.sites_done:,} of {self.manifest.sites_listed:,} sites, {state}"
+        return f"{printable(heading)}\n{self.study.headlines!r}"
+
+    def _repr_html_(self) -> str:
+        from sitemapcensus.analysis.templates import render
+
+        return render("run.html", run=self, tables={name: len(self.table(name)) for name in TABLES})

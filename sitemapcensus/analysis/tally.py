@@ -1,0 +1,42 @@
+"""A share of anything by anything, counted in SQL."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from sitemapcensus.analysis.database import Database
+from sitemapcensus.analysis.shares import Share
+
+EVERYTHING = "all"
+
+
+def tally(database: Database, table: str, of: str, by: Sequence[str], among: str | None) -> list[Share]:
+    """The share of rows where `of` holds or, if it is no condition, the share with each of its values.
+
+    A row where `of` or a `by` is null was not checked, and is in no `n`. A row counts once for each value of a list.
+    """
+    names = ["value", *(f"group{number}" for number in range(len(by)))]
+    chosen = ", ".join(f"({expression}) AS {name}" for expression, name in zip([of, *by], names, strict=True))
+    query = f"SELECT {chosen} FROM {table} WHERE ({among or 'true'})"
+    types = dict(zip(names, database.sql(query).types, strict=True))
+
+    def counted(keys: list[str], source: str) -> list[tuple[tuple[str, ...], int]]:
+        for key in keys:
+            if types[key].endswith("[]"):
+                source = f"SELECT * REPLACE (unnest(list_distinct({key})) AS {key}) FROM ({source})"
+        known = " AND ".join(f"{name} IS NOT NULL" for name in names)
+        texts = "".join(f"{key}::VARCHAR, " for key in keys)
+        grouped = f"GROUP BY {', '.join(keys)} ORDER BY {', '.join(keys)}" if keys else ""
+        rows = database.sql(f"SELECT {texts} count(*) FROM ({source}) WHERE {known} {grouped}")
+        return [(row[:-1], row[-1]) for row in rows if row[-1]]
+
+    sizes = dict(counted(names[1:], query))
+    counts = Counter(dict(counted(names, query)))
+    if types["value"] == "BOOLEAN":
+        found = [(", ".join(group) or EVERYTHING, counts["true", *group], n) for group, n in sizes.items()]
+    else:
+        place = {group: number for number, group in enumerate(sizes)}
+        ordered = sorted(counts.most_common(), key=lambda each: place[each[0][1:]])
+        found = [(", ".join([*key[1:], key[0]]), count, sizes[key[1:]]) for key, count in ordered]
+    return [Share(item, count, n, item) for item, count, n in found]

@@ -1,0 +1,41 @@
+"""`diff`: what changed between two runs."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+import sitemapcensus
+from sitemapcensus.commands.base import ToolCommand
+from sitemapcensus.errors import CensusError
+
+
+class Command(ToolCommand):
+    summary = "Tell what broke, was fixed or became unreachable between two runs"
+    usage = "OLD NEW [options]"
+
+    def arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("old", metavar="OLD", help="the earlier run's folder")
+        parser.add_argument("new", metavar="NEW", help="the later run's folder")
+        form = parser.add_mutually_exclusive_group()
+        form.add_argument("--csv", action="store_true", help="print every change as CSV")
+        form.add_argument("--json", action="store_true", help="print every change as JSON")
+        form.add_argument("--limit", type=int, default=10, metavar="N", help="lines for each kind of change (10)")
+
+    def execute(self, options: argparse.Namespace) -> int:
+        if options.limit < 0:
+            raise CensusError("--limit must be 0 or more")
+        diff = sitemapcensus.open_run(options.new).diff(options.old)
+        try:
+            if options.csv:
+                sys.stderr.writelines(f"Note: {note}\n" for note in diff.notes)
+                diff.write_csv(sys.stdout)
+            elif options.json:
+                diff.write_json(sys.stdout)
+            else:
+                print(diff.text(options.limit))
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`; Python flushes once more at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

@@ -35,6 +35,11 @@ def positions(data: bytes | Bytes, test: Callable[[Bytes], Mask], start: int = 0
     return joined([np.add(test(block).nonzero()[0], at, dtype=np.int32) for at, block in blocks(data, start)])
 
 
+def windows(data: Bytes, width: int) -> NDArray[np.void]:
+    """A view whose item `i` is the bytes from `i` to `i + width`."""
+    return np.ndarray(len(data) - width + 1, f"V{width}", data, strides=(1,))
+
+
 def joined(parts: list[Ints]) -> Ints:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 

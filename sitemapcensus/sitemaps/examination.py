@@ -24,7 +24,7 @@ from sitemapcensus.sitemaps.limits import MAX_ENTRIES
 from sitemapcensus.sitemaps.markup.reader import read_markup
 from sitemapcensus.sitemaps.page_table import page_table
 from sitemapcensus.sitemaps.plain import read_text, starts_with_url
-from sitemapcensus.sitemaps.recognise import find_root
+from sitemapcensus.sitemaps.recognise import before_any_root, find_root
 from sitemapcensus.sitemaps.report import Report
 from sitemapcensus.sitemaps.unpack import decompress, to_utf8
 
@@ -93,7 +93,7 @@ def _reject(text: bytes, report: Report) -> Outcome:
         if not report.cut:
             report.add(files.EMPTY_FILE)
         return "other"
-    is_html = looks_like_html(text)
+    is_html = looks_like_html(before_any_root(text))
     start = _BLANK.match(text)
     report.quote(files.SITEMAP_HTML if is_html else files.UNSUPPORTED_FORMAT, start.end() if start else 0)
     return "html" if is_html else "other"

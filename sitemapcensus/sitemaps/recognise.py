@@ -49,6 +49,12 @@ def find_root(text: bytes, report: Report) -> Root | None:
     return Root(_FORMATS[root[1]], root.start(), entities)
 
 
+def before_any_root(text: bytes) -> bytes:
+    """A body that is no sitemap, up to where it mentions one's root."""
+    mention = _ROOT.search(text, 0, MAX_JUNK_BYTES)
+    return text[: mention.start()] if mention else text
+
+
 def _judge_prolog(prolog: bytes, report: Report) -> None:
     start = 0
     if declaration := _DECLARATION.match(prolog):

@@ -61,6 +61,6 @@ def _check_lastmods(column: Column, dates: Dates, entry_count: int, now: int, re
         report.flag(entries.LASTMOD_NO_TIMEZONE, column, forms == Form.NO_ZONE.value)
         report.flag(entries.LASTMOD_NONPORTABLE, column, (forms > Form.PORTABLE.value) & (forms < Form.NO_ZONE.value))
     report.flag(entries.LASTMOD_FUTURE, column, (times > now + DAY) & (forms != Form.INVALID.value))
-    if _ENOUGH_TO_COMPARE <= len(times) == entry_count and times[0] == times[-1]:
-        if len(arrays.distinct(column.values)[0]) == 1:
-            report.flag(entries.LASTMOD_ALL_SAME, column, np.ones(len(times), np.bool_))
+    may_be_same = _ENOUGH_TO_COMPARE <= len(times) == entry_count and times[0] == times[-1]
+    if may_be_same and len(arrays.distinct(column.values)[0]) == 1:
+        report.flag(entries.LASTMOD_ALL_SAME, column, np.ones(len(times), np.bool_))

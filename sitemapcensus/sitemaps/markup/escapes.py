@@ -14,12 +14,13 @@ import pyarrow as pa
 from sitemapcensus.findings import files
 from sitemapcensus.sitemaps import arrays
 from sitemapcensus.sitemaps.arrays import BINARY, Bytes, Ints, Mask, positions
+from sitemapcensus.sitemaps.document import NOWHERE
 from sitemapcensus.sitemaps.recognise import Root
 from sitemapcensus.sitemaps.report import Report
 
 CDATA, COMMENT, _PADDING = b"\xfd", b"\xfe", b"\xff"  # in place of CDATA's brackets, a comment, the rest of a reference
 _FILLERS = CDATA + COMMENT + _PADDING
-_MARKUP, _STAND_INS, _SEPARATOR = b"<>&\"'", b"\xf8\xf9\xfa\xfb\xfc", 0xF7
+_MARKUP, _STAND_INS = b"<>&\"'", b"\xf8\xf9\xfa\xfb\xfc"
 _HIDE, _SHOW = bytes.maketrans(_MARKUP, _STAND_INS), bytes.maketrans(_STAND_INS, _MARKUP)
 _SECTIONS = ((b"<![CDATA[", b"]]>"), (b"<!--", b"-->"), (b"<?", b"?>"))
 
@@ -35,12 +36,12 @@ _FINE, _BARE, _UNKNOWN = range(3)
 def rewrite(text: bytes, root: Root, report: Report) -> Bytes | None:
     """A copy of the text with its escapes rewritten from the root on, or None if it has none."""
     _judge_characters(text, report)
-    sections = any(_has_section(text, root.at, mark) for mark in (b"!", b"?"))
-    if not sections and text.find(b"&", root.at) < 0:
+    openers = _openers(text, root.at)
+    if not len(openers) and text.find(b"&", root.at) < 0:
         return None
     data = np.frombuffer(text, np.uint8).copy()
-    if sections:
-        _hide_sections(data, root.at, report)
+    if len(openers):
+        _hide_sections(data, openers, report)
     ampersands = positions(data, lambda block: block == ord("&"), root.at)
     for first in range(0, len(ampersands), _CHUNK):
         _resolve(data, ampersands[first : first + _CHUNK + 1], root.entities, report)
@@ -51,15 +52,18 @@ def restore(data: bytes) -> bytes:
     return data.translate(_SHOW, _FILLERS)
 
 
-def restored_spans(data: Bytes, starts: Ints, stops: Ints) -> pa.Array:
-    """The text of spans of rewritten data, each with a space after it."""
-    offsets, spans = arrays.contents(arrays.gather(data, starts, stops + 1, BINARY))
-    spans = spans.copy()
-    spans[offsets[1:] - 1] = _SEPARATOR
-    spans = np.frombuffer(bytearray(restore(spans.tobytes())), np.uint8)
-    ends = positions(spans, lambda block: block == _SEPARATOR)
-    spans[ends] = ord(" ")
-    return arrays.strings(spans, np.concatenate(([0], ends + 1)))
+def restore_all(values: pa.Array) -> pa.Array:
+    """`restore` for a column."""
+    offsets, data = arrays.contents(values)
+    if data.max(initial=0) < _STAND_INS[0]:
+        return values
+    dropped, earlier = np.zeros_like(offsets), 0  # fillers before each offset
+    for at, block in arrays.blocks(data):
+        rows = slice(*offsets.searchsorted([at, at + len(block)], "right"))
+        fillers = (block >= _FILLERS[0]).nonzero()[0]
+        dropped[rows] = earlier + fillers.searchsorted(offsets[rows] - at)
+        earlier += len(fillers)
+    return arrays.strings(restore(data.tobytes()), offsets - dropped)
 
 
 def _judge_characters(text: bytes, report: Report) -> None:
@@ -76,15 +80,19 @@ def _judge_characters(text: bytes, report: Report) -> None:
                 report.add(files.XML_MALFORMED, at, f"illegal character U+{ord(character):04X}")
 
 
-def _has_section(text: bytes, start: int, mark: bytes) -> bool:
-    at = text.find(mark, start)  # one byte is found much faster than two
-    return at > 0 and text.find(b"<" + mark, at - 1) >= 0
+def _openers(text: bytes, start: int) -> Ints:
+    """Where `<!` or `<?` stands."""
+    if text.find(b"!", start) < 0 and text.find(b"?", start) < 0:
+        return NOWHERE
+    data, found = np.frombuffer(text, np.uint8), []
+    for at, second in arrays.blocks(data[1:], start):
+        opens = (data[at : at + len(second)] == ord("<")) & ((second == ord("!")) | (second == ord("?")))
+        found.append(np.add(opens.nonzero()[0], at, dtype=np.int32))
+    return arrays.joined(found)
 
 
-def _hide_sections(data: Bytes, start: int, report: Report) -> None:
-    opening = positions(data, lambda block: block == ord("<"), start)
-    closing = positions(data, lambda block: block == ord(">"), start)
-    starts, stops, is_cdata = _find_sections(data, opening, closing)
+def _hide_sections(data: Bytes, openers: Ints, report: Report) -> None:
+    starts, stops, is_cdata = _find_sections(data, openers)
     if not len(starts):
         return
     if stops[-1] > len(data):
@@ -95,20 +103,12 @@ def _hide_sections(data: Bytes, start: int, report: Report) -> None:
     if not is_cdata.all():
         _hide_asides(data, starts[~is_cdata], stops[~is_cdata], report)
     if is_cdata.any():
-        starts, stops = starts[is_cdata], stops[is_cdata]
-        for place in range(len(b"<![CDATA[")):
-            data[starts + place] = ord(CDATA)
-        for place in range(len(b"]]>")):
-            data[stops - 1 - place] = ord(CDATA)
-        marks = positions(data, lambda block: ((block | 2) == ord(">")) | (block == ord("&")), starts[0])
-        marks = marks[marks < stops[starts.searchsorted(marks) - 1]]
-        data[marks] = np.frombuffer(_HIDE, np.uint8)[data[marks]]
+        _hide_cdata(data, starts[is_cdata], stops[is_cdata])
 
 
-def _find_sections(data: Bytes, opening: Ints, closing: Ints) -> tuple[Ints, Ints, Mask]:
+def _find_sections(data: Bytes, opening: Ints) -> tuple[Ints, Ints, Mask]:
     """Starts, stops and whether each is CDATA. One that is never closed stops beyond the data."""
-    second = data.take(opening + 1, mode="clip")
-    opening = opening[(second == ord("!")) | (second == ord("?"))]
+    closing = positions(data, lambda block: block == ord(">"), opening[0])
     stops = np.zeros_like(opening)
     for opener, closer in _SECTIONS:
         if len(rows := _rows_with(data, opening, opener)):
@@ -117,7 +117,7 @@ def _find_sections(data: Bytes, opening: Ints, closing: Ints) -> tuple[Ints, Int
             stops[rows] = ends[ends.searchsorted(opening[rows] + len(opener))] + len(closer)
     starts, stops = opening[stops > 0], stops[stops > 0]
     if (starts[1:] < stops[:-1]).any():  # what looks like a section inside another is none
-        following, real, row = memoryview(starts.searchsorted(stops)), bytearray(len(starts)), 0
+        following, real, row = starts.searchsorted(stops).data, bytearray(len(starts)), 0
         while row < len(real):
             real[row], row = True, following[row]
         starts, stops = starts[np.frombuffer(real, np.bool_)], stops[np.frombuffer(real, np.bool_)]
@@ -125,12 +125,20 @@ def _find_sections(data: Bytes, opening: Ints, closing: Ints) -> tuple[Ints, Int
 
 
 def _rows_with(data: Bytes, starts: Ints, literal: bytes) -> Ints:
-    found = starts <= len(data) - len(literal)
-    for place, byte in enumerate(literal):
-        found &= data[place:].take(starts, mode="clip") == byte
-        if not found.any():
-            break
-    return found.nonzero()[0]
+    """Which of these positions the literal stands at."""
+    found = (data.take(starts) == literal[0]) & (starts <= len(data) - len(literal))
+    rows: Ints = found.nonzero()[0]
+    return rows[arrays.windows(data, len(literal))[starts.take(rows)] == np.void(literal)] if len(rows) else rows
+
+
+def _hide_cdata(data: Bytes, starts: Ints, stops: Ints) -> None:
+    opener, closer = map(len, _SECTIONS[0])
+    arrays.windows(data, opener)[starts] = np.void(CDATA * opener)
+    arrays.windows(data, closer)[stops - closer] = np.void(CDATA * closer)
+    offsets, inside = arrays.contents(arrays.gather(data, starts, stops, BINARY))
+    marks = positions(inside, lambda block: ((block | 2) == ord(">")) | (block == ord("&")))
+    marks += (starts - offsets[:-1]).take(offsets.searchsorted(marks, "right") - 1)
+    data[marks] = np.frombuffer(_HIDE, np.uint8)[data[marks]]
 
 
 def _hide_asides(data: Bytes, starts: Ints, stops: Ints, report: Report) -> None:

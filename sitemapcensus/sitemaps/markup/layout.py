@@ -17,11 +17,12 @@ from sitemapcensus.sitemaps.limits import MAX_SHAPE_TAGS
 from sitemapcensus.sitemaps.markup.grammar import CORE, Grammar
 from sitemapcensus.sitemaps.markup.nesting import Faults, pair_loose
 from sitemapcensus.sitemaps.markup.shapes import ROLE_BITS, Shape
-from sitemapcensus.sitemaps.markup.tags import CLOSE, EMPTY, OPEN, Tag
+from sitemapcensus.sitemaps.markup.tags import CLOSE, OPEN, Tag
 from sitemapcensus.sitemaps.markup.tokens import Tokens
 from sitemapcensus.sitemaps.report import Report
 
 _OUTERMOST = {"": "", "xml": "http://www.w3.org/XML/1998/namespace"}
+_STEPS = {OPEN: 1, CLOSE: -1}
 _WIDTH = 4  # bytes in a tag's number
 _SHAPE_COST = 8  # what a shape costs besides its tags, counted as tags
 _LONGEST_REMEMBERED = 4096  # bytes of distinct tags and shapes; files from one generator share them
@@ -65,17 +66,18 @@ def lay_out(tokens: Tokens, grammar: Grammar, report: Report) -> Layout:
 
 
 def _split(numbers: Ints, tags: tuple[Tag, ...], grammar: Grammar) -> tuple[Ints, pa.Array, Ints]:
-    """Where the pieces start, their distinct shapes, and each piece's shape.
-
-    A piece starts at an entry's tag that follows an entry or leads to a field. Other elements of that name, such as
-    the `url` of an extension, stay inside their entry.
-    """
-    fields = grammar.children[Role.ENTRY]
-    starts_entry = np.array([tag.local == grammar.entry and tag.kind in (OPEN, EMPTY) for tag in tags])
-    ends_entry = np.array([tag.local == grammar.entry and tag.kind in (CLOSE, EMPTY) for tag in tags])
-    is_field = np.array([tag.kind in (OPEN, EMPTY) and (CORE, tag.local) in fields for tag in tags])
-    rows = starts_entry.take(numbers).nonzero()[0]
-    rows = rows[ends_entry.take(numbers.take(rows - 1)) | is_field.take(numbers.take(rows + 1))]
+    """Where the pieces start, their distinct shapes, and each piece's shape. A piece starts with an entry."""
+    steps = np.array([(tag.local == grammar.entry) * _STEPS.get(tag.kind, 0) for tag in tags], np.int8).take(numbers)
+    rows = (steps != 0).nonzero()[0]
+    steps = steps.take(rows)
+    depths, opens = steps.cumsum(), steps > 0
+    if not len(rows) or depths[-1] == opens[-1]:  # balanced, so an element of that name inside an entry stays there
+        rows = rows[opens & (depths <= 1)]
+    else:
+        rows = rows[opens]
+        is_field = np.array([tag.kind == OPEN and (CORE, tag.local) in grammar.children[Role.ENTRY] for tag in tags])
+        ends_entry = np.array([tag.kind == CLOSE and tag.local == grammar.entry for tag in tags])
+        rows = rows[ends_entry.take(numbers.take(rows - 1)) | is_field.take(numbers.take(rows + 1))]
     bounds = np.concatenate(([0], rows, [len(numbers)]))
     return bounds, *arrays.distinct(arrays.strings(numbers, bounds * _WIDTH, BINARY))
 

@@ -12,7 +12,7 @@ from sitemapcensus.findings import entries, files
 from sitemapcensus.sitemaps import arrays
 from sitemapcensus.sitemaps.arrays import Ints
 from sitemapcensus.sitemaps.document import NO_VALUES, NOWHERE, Column, Document, Role, child_counts, owners
-from sitemapcensus.sitemaps.markup.escapes import COMMENT, restored_spans, rewrite
+from sitemapcensus.sitemaps.markup.escapes import COMMENT, restore_all, rewrite
 from sitemapcensus.sitemaps.markup.grammar import EXTENSIONS, GRAMMARS, Grammar
 from sitemapcensus.sitemaps.markup.layout import lay_out
 from sitemapcensus.sitemaps.markup.shapes import ROLE_BITS
@@ -32,7 +32,10 @@ def read_markup(text: bytes, root: Root, report: Report) -> Document:
     elements = _Elements(limit_marks(text, b"<>&", report), root, report)
     starts = elements.find(Role.ENTRY)
     if elements.root:
-        _judge_root(elements.root, root.at, grammar, len(starts), report)
+        _judge_namespace(elements.root, root.at, grammar, report)
+        if elements.is_closed and not len(starts):
+            is_news = EXTENSIONS["news"] in dict(elements.root.bindings).values()
+            report.add(_NO_ARTICLES if is_news else files.NO_ENTRIES, root.at)
     locs = _addresses(elements, starts, root.format, report)
     return Document(root.format, starts, locs, elements.roles, elements.find, elements.column)
 
@@ -46,10 +49,12 @@ class _Elements:
         self._data = np.frombuffer(text, np.uint8) if rewritten is None else rewritten
         self._tokens = tokens = tokenise(self._data, root.at, report)
         self.roles: frozenset[Role] = frozenset()
+        self.is_closed = False  # whether its root is, with all well nested inside
         self.root = tokens.tags[1] if len(tokens.tags) > 1 else None  # None if the file ends inside its tag
         if self.root:
             self._codes, self.roles, root_end = lay_out(tokens, GRAMMARS[root.format], report)
             self._role_of = self._codes.astype(np.uint8)
+            self.is_closed = root_end is not None
             after = None if root_end is None else _NOT_BLANK.search(self._data.data, tokens.stops[root_end])
             if after and not root.wrapped and not (report.cut and after.start() >= tokens.starts[-1]):
                 report.malformed("output after the root", after.start())
@@ -67,25 +72,21 @@ class _Elements:
         else:
             stops = tokens.starts.take(rows + (self._codes.take(rows) >> ROLE_BITS))
             starts = np.minimum(tokens.stops.take(rows), stops)
-        if self._is_rewritten:
-            return Column(at, arrays.trim(restored_spans(self._data, starts, stops)))
-        return Column(at, arrays.trim(arrays.gather(self._data, starts, stops)))
+        values = arrays.gather(self._data, starts, stops)
+        return Column(at, arrays.trim(restore_all(values) if self._is_rewritten else values))
 
     def _rows(self, role: Role) -> Ints:
         rows: Ints = (self._role_of == role.value).nonzero()[0]
         return rows
 
 
-def _judge_root(tag: Tag, at: int, grammar: Grammar, entry_count: int, report: Report) -> None:
-    bindings = dict(tag.bindings)
-    namespace = bindings.get(tag.prefix)
+def _judge_namespace(tag: Tag, at: int, grammar: Grammar, report: Report) -> None:
+    namespace = dict(tag.bindings).get(tag.prefix)
     if grammar.namespaces and namespace not in grammar.namespaces:
         if namespace:
             report.add(files.NAMESPACE_WRONG, at, namespace)
         else:
             report.quote(files.NAMESPACE_MISSING, at)
-    if not entry_count and not report.cut:
-        report.add(_NO_ARTICLES if EXTENSIONS["news"] in bindings.values() else files.NO_ENTRIES, at)
 
 
 def _addresses(elements: _Elements, starts: Ints, format: str, report: Report) -> Column:

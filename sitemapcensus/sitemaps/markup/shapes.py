@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from sitemapcensus.findings import entries, extensions, files
 from sitemapcensus.findings.rule import Rule
 from sitemapcensus.sitemaps.document import Role
-from sitemapcensus.sitemaps.markup.grammar import CORE, EXTENSIONS, Grammar, family_of
+from sitemapcensus.sitemaps.markup.grammar import CORE, EXTENSIONS, SITEMAP_NAMESPACE, Grammar, family_of
 from sitemapcensus.sitemaps.markup.nesting import NO_PARTNER, Faults, Nesting, Scope, note
 from sitemapcensus.sitemaps.markup.tags import CLOSE, EMPTY, END, JUNK, OPEN, Tag
 
@@ -66,6 +66,9 @@ class Shape:
             if role or partners[opener] != NO_PARTNER or (parent is _ENTRY and not is_entry):
                 break
             stack.pop()
+        if is_entry and len(stack) == 1 and partners[index] > index + 1:  # an entry with fields, inside another
+            self._note(entries.ELEMENT_UNKNOWN, index)
+            stack.clear()
         if is_entry and not stack:
             role, self._order = _ENTRY, 0
             self._seen.clear()
@@ -141,9 +144,8 @@ class Shape:
         for prefix, namespace in tag.bindings:
             if EXTENSIONS.get(prefix, namespace) != namespace:
                 note(self.faults, extensions.EXTENSION_NAMESPACE_WRONG, index, f'xmlns:{prefix}="{namespace[:200]}"')
-            elif family == CORE and prefix == tag.prefix and namespace != self._root_namespace:
-                if namespace not in self._grammar.namespaces:
-                    self._note(files.NAMESPACE_WRONG if namespace else files.NAMESPACE_MISSING, index)
+            elif family == CORE and prefix == tag.prefix and namespace not in (self._root_namespace, SITEMAP_NAMESPACE):
+                self._note(files.NAMESPACE_WRONG if namespace else files.NAMESPACE_MISSING, index)
 
     def _cut_off(self, entry: int) -> None:
         """The file ends inside this entry. Its whole core values are kept; what it lacks is not its fault."""

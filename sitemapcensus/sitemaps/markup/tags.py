@@ -28,10 +28,8 @@ class Tag(NamedTuple):
 END_OF_FILE = Tag(END)
 _NO_TAG = Tag(JUNK, broken=True)
 
-_NOT_IN_NAMES = (
-    r"\x00-\x2c/:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7\u037e\u2000-\u200b\u200e-\u203e\u2041-\u206f\u3000\udc80-\udcff"
-)
-_WORD = rf"(?![-.0-9\xb7\u0300-\u036f])[^{_NOT_IN_NAMES}]++"
+_NOT_IN_NAMES = r"\x00-\x2c/:-@\[-^`{-\xb6\xb8-\xbf\xd7\xf7\udc80-\udcff"  # exact up to U+00FF, lenient beyond
+_WORD = rf"(?![-.0-9\xb7])[^{_NOT_IN_NAMES}]++"
 _NAME = rf"{_WORD}(?::{_WORD})?"
 _SPACE = r"[ \t\r\n]"
 _ATTRIBUTE = re.compile(rf"""{_SPACE}([^\s=]++){_SPACE}*+={_SPACE}*+("[^"]*+"|'[^']*+')""")

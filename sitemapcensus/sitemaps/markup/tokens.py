@@ -70,7 +70,7 @@ class _Vocabulary:
 
     def number(self, sources: list[bytes]) -> list[int]:
         """The number of each tag, as far as the limits allow."""
-        numbers = []
+        numbers: list[int] = []
         for source in sources:
             if (number := self._numbers.get(source)) is None:
                 if numbers and len(self._numbers) >= MAX_DISTINCT_TAGS:

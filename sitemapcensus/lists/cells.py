@@ -21,7 +21,8 @@ _ADDRESS = re.compile(
     r"(?:(?P<scheme>https?://)|//|sc-domain:|\*?\.)?(?P<authority>[^\s/\\?#]+)(?:[/?#]\S*)?(?:\s+#.*)?",
     re.IGNORECASE | re.DOTALL,
 )
-_RANK = re.compile(r"#?(\d{1,3}(?:[\s,.'’]\d{3}){1,4}|\d{1,15})(?:[.,]0*)?", re.ASCII)
+_THOUSANDS = re.compile(r"([1-9]\d{0,2}(?:[\s,.'’]\d{3}){1,4})(?:[.,]0{1,2})?")
+_NUMBER = re.compile(r"\+?\d{1,15}(?:[.,]\d*)?(?:[eE]\+?0?\d)?")
 
 
 def domain_of(cell: str) -> str | None:
@@ -43,9 +44,12 @@ def domain_of(cell: str) -> str | None:
 
 
 def rank_of(cell: str) -> int | None:
-    """A whole number, also as spreadsheets write it: `1 000`, `1,000`, `7.0`."""
-    rank = _RANK.fullmatch(" ".join(cell.strip(_WRAPPING).split()))
-    return int(re.sub(r"\D", "", rank[1])) if rank else None
+    """A whole number, also as spreadsheets write it: `1 000`, `1,000`, `7.0`, `1.00E+03`."""
+    cell = cell.strip(_WRAPPING).removeprefix("#")
+    if whole := _THOUSANDS.fullmatch(cell):
+        cell = re.sub(r"\D", "", whole[1])
+    number = float(cell.replace(",", ".")) if _NUMBER.fullmatch(cell) else None
+    return int(number) if number is not None and number.is_integer() and number < 10**15 else None
 
 
 def domains_of(cells: pa.StringArray) -> pa.StringArray:

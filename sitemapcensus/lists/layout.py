@@ -22,7 +22,7 @@ _HIGHEST_UNLABELLED_RANK = 50_000_000
 _SITE_WORD = "domain|domen[ay]|domaine|dominio|website|webseite|site|url|origin|homepage|www|strona|witryna"
 _SITE_HEADING = re.compile(f"(?:{_SITE_WORD}|web|adres|hostname|fqdn)+(?:s|name|address|internetowa|strony)?")
 _SITE_HINT = re.compile(f"{_SITE_WORD}|host|link|web|adres|address")
-_RANK_HEADING = re.compile("(?:global)?(?:rank|ranking|rang|ranga|position|pos|pozycja|miejsce)")
+_RANK_HEADING = re.compile("(?:global)?(?:rank|ranking|rang|platz|ranga|position|pos|pozycja|miejsce)")
 _RANK_HINT = re.compile("(?:tranco|alexa|umbrella|majestic|crux|radar|list|site|traffic|popularity)rank(?:ing)?")
 
 
@@ -32,6 +32,7 @@ class Layout:
     first_row: int  # from 0: what is above it is a title or the header
     domain: int
     rank: int | None
+    sampled: int  # how many of the first rows hold a domain
 
 
 @dataclass
@@ -40,14 +41,15 @@ class _Sample:
 
     delimiter: str
     numbers: list[int]
+    texts: list[str]
     rows: list[list[str]]
     columns: dict[int, dict[int, str]]  # column -> row -> domain
 
     @property
     def score(self) -> tuple[int, int]:
         """Rows with a domain in the best column, and how many of those the delimiter splits."""
-        best = max(self.columns.values(), key=len, default={})
-        return len(best), sum(len(self.rows[row]) > 1 for row in best)
+        scores = ((len(rows), sum(len(self.rows[row]) > 1 for row in rows)) for rows in self.columns.values())
+        return max(scores, default=(0, 0))
 
     def cell(self, row: int | None, column: int) -> str:
         return self.rows[row][column] if row is not None and column < len(self.rows[row]) else ""
@@ -65,13 +67,16 @@ def find_layout(block: str) -> Layout | None:
     if not sample.columns:
         return None
     header = _header(sample)
+    if header is not None:
+        below = ((column, {row: rows[row] for row in rows if row > header}) for column, rows in sample.columns.items())
+        sample.columns = {column: rows for column, rows in below if rows}
     domain = _domain_column(sample, header)
     rank = _rank_by_values(sample, domain) if header is None else _rank_by_heading(sample, header)
     first_row = sample.numbers[_first_data_row(sample, domain)] if header is None else sample.numbers[header] + 1
     delimiter = sample.delimiter
     if header is None and domain == 0 and len(sample.columns) > 1 and 2 * sample.score[1] <= sample.score[0]:
         delimiter = NO_DELIMITER  # a plain list: a line with two domains is reported, rather than half read
-    return Layout(delimiter, first_row, domain, rank)
+    return Layout(delimiter, first_row, domain, rank, len(sample.columns[domain]))
 
 
 def _best_sample(block: str) -> _Sample:
@@ -80,37 +85,43 @@ def _best_sample(block: str) -> _Sample:
     def sample(delimiter: str) -> _Sample:
         rows = rows_of(block, delimiter)
         numbers = pc.indices_nonzero(pc.invert(is_skipped(rows)))[:SAMPLE_ROWS]
-        cells = [cells_of(row, delimiter)[:MAX_COLUMNS] for row in pc.take(rows, numbers).to_pylist()]
+        texts = pc.take(rows, numbers).to_pylist()
+        cells = [cells_of(text, delimiter)[:MAX_COLUMNS] for text in texts]
         columns: dict[int, dict[int, str]] = {}
-        for row, texts in enumerate(cells):
-            for column, text in enumerate(texts):
-                if domain := read(text):
+        for row in range(len(cells)):
+            for column, cell in enumerate(cells[row]):
+                if domain := read(cell):
                     columns.setdefault(column, {})[row] = domain
-        return _Sample(delimiter, numbers.to_pylist(), cells, dict(sorted(columns.items())))
+        return _Sample(delimiter, numbers.to_pylist(), texts, cells, dict(sorted(columns.items())))
 
     best = max((sample(each) for each in ",;\t|" if each in block or each == ","), key=lambda each: each.score)
-    if 2 * best.score[0] < len(best.rows) and (spaced := sample(" ")).score[0] > max(len(best.rows) // 2, 0):
+    if 2 * best.score[0] < len(best.rows) and (spaced := sample(" ")).score[0] > len(best.rows) // 2:
         return spaced
     return best
 
 
 def _header(sample: _Sample) -> int | None:
     """The row that names the columns, if there is one."""
-    width = sorted(map(sample.filled, max(sample.columns.values(), key=len)))
-    usual = width[len(width) // 2]
-    with_domains = sorted({row for column in sample.columns.values() for row in column})
-    candidates = []
-    for row in range(next(row for row in with_domains if 2 * sample.filled(row) > usual)):  # a title may be a domain
-        if row in with_domains:
-            continue
-        named = any(_SITE_HEADING.fullmatch(sample.heading(row, column)) for column in sample.columns)
-        worded = all(sample.heading(row, column) for column in sample.columns) and not _looks_like_data(sample, row)
-        if (named and sample.filled(row) > 1) or (row < with_domains[0] and (named or worded)):
-            candidates.append((named, sample.filled(row), row))
-    if not candidates:
-        return None
-    named, filled, row = max(candidates)
-    return row if named or 2 * filled > usual else None
+    first, *later = sorted({row for rows in sample.columns.values() for row in rows})
+    may_be_title = later and rank_of(sample.cell(first, 0)) is None  # as in `Source,tranco-list.eu`
+    named = [
+        row
+        for row in range(later[0] if may_be_title else first)
+        if (row < first or (row > first and sample.filled(row) > 1))
+        and any(_SITE_HEADING.fullmatch(sample.heading(row, column)) for column in sample.columns)
+    ]
+    unnamed = (row for row in range(first) if _looks_like_header(sample, row, first))
+    return max(named or unnamed, key=lambda row: (sample.filled(row), row), default=None)
+
+
+def _looks_like_header(sample: _Sample, row: int, data_row: int) -> bool:
+    """Whether a row has words above the domains and is no title, which is narrow or has the commas of a sentence."""
+    return (
+        all(sample.heading(row, column) for column, rows in sample.columns.items() if data_row in rows)
+        and 2 * sample.filled(row) > sample.filled(data_row)
+        and (", " not in sample.texts[row] or ", " in sample.texts[data_row] or sample.filled(row) > 2)
+        and not _looks_like_data(sample, row)
+    )
 
 
 def _looks_like_data(sample: _Sample, row: int) -> bool:

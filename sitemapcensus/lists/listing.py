@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -46,13 +47,14 @@ def read_list(
         raise CensusError(f"top must be 1 or more, not {top}.")
     try:
         with sources.opened(source, download) as file:
-            layout, blocks = _first_with_domains(sources.sheets(file))
+            layout, blocks = _sheet_with_domains(sources.sheets(file))
             rejected: Rejected = []
             rows, firsts = _gather(_read_rows(blocks, layout, suffixes, rejected), top)
         if not len(firsts):
             raise ListError(f"holds no domains under {', '.join(tld)}" if tld else "holds no domains")
     except ListError as error:
         raise CensusError(printable(f"The list {source} {error}.")) from None
+    pa.default_memory_pool().release_unused()
     bad = rows["domain"].null_count
     sites = rows if len(firsts) == len(rows) else rows.take(firsts)
     return Listing(sites, sources.name_of(source), rejected[:bad], bad, len(rows) - bad - len(sites))
@@ -68,14 +70,20 @@ def _suffix_pattern(tld: Sequence[str]) -> str | None:
     return rf"(?:^|\.)(?:{'|'.join(suffixes)})$" if suffixes else None
 
 
-def _first_with_domains(sheets: Iterable[Sheet]) -> tuple[Layout, Sheet]:
+def _sheet_with_domains(sheets: Iterable[Sheet]) -> tuple[Layout, Sheet]:
+    """The first sheet that is a list. One with just a domain or two, as on a cover sheet, is the last resort."""
+    found = []
     for blocks in sheets:
         first = next(blocks, "\n")
         if re.match(r"\s*<(?:!doctype|html|\?xml)", first, re.IGNORECASE):
             raise ListError("is a web page or XML, not a list: give a CSV, text or .xlsx file")
         if layout := find_layout(first):
-            return layout, chain([first], blocks)
-    raise ListError(f"holds no domains in its first {SAMPLE_ROWS} rows: it needs one domain or URL a row")
+            found.append((layout, chain([first], blocks)))
+            if layout.sampled > 2:
+                break
+    if not found:
+        raise ListError(f"holds no domains, or none in its first {SAMPLE_ROWS} rows: give one domain or URL a row")
+    return max(found, key=lambda sheet: sheet[0].sampled)
 
 
 def _read_rows(blocks: Sheet, layout: Layout, suffixes: str | None, rejected: Rejected) -> Iterator[pa.Table]:
@@ -111,23 +119,23 @@ def _located(rows: pa.StringArray, numbers: pa.UInt64Array, first_line: int) -> 
     ]
 
 
-def _gather(tables: Iterable[pa.Table], top: int | None) -> tuple[pa.Table, pa.Array]:
+def _gather(tables: Iterator[pa.Table], top: int | None) -> tuple[pa.Table, pa.Array]:
     """The rows up to the `top`th site, and the number of the first row of each site."""
-    kept, count, enough = [], 0, top
-    for table in tables:
-        kept.append(table)
-        count += len(table)
-        if top and enough and count >= enough:
+    kept: list[pa.Table] = []
+    count, enough = 0, top or math.inf
+    while True:
+        table = next(tables, None)
+        if table is not None:
+            kept.append(table)
+            count += len(table)
+        if table is None or count >= enough:
             rows = pa.concat_tables(kept)
             firsts = _firsts(rows["domain"])
-            if len(firsts) >= top:
+            if top and len(firsts) >= top:
                 return rows.slice(0, firsts[top - 1].as_py() + 1), firsts[:top]
+            if table is None:
+                return rows, firsts
             enough = count * 2  # so that counting the distinct ones again and again stays linear
-    rows = pa.concat_tables(kept)
-    firsts = _firsts(rows["domain"])
-    if top and len(firsts) >= top:
-        return rows.slice(0, firsts[top - 1].as_py() + 1), firsts[:top]
-    return rows, firsts
 
 
 def _firsts(domains: pa.ChunkedArray) -> pa.Array:

@@ -14,7 +14,10 @@ BREAK = "\r"
 """Stands for a line break inside a quoted cell. The text has none of its own, as all line ends were made newlines."""
 
 NO_DELIMITER = "\n"
-_SKIPPED = r'^[\s\x{a0}\x{feff}\x{200b}\x1a",;|]*$|^[\s\x{feff}]*"?(?:#(?:$|\D)|// )'
+_SPACE = r"\s\x{a0}\x{200b}\x{3000}\x{feff}\x1a"
+_BLANK_OR_COMMENT = rf'^[{_SPACE}",;|]*$|^[{_SPACE}]*"?(?:#|// |```)'
+# A first cell that is a spreadsheet's error, or the heading `#`, starts no comment.
+_HASH_CELL = r'^\s*"?#(?:N/A|N/D!?|[A-Z/0]+[!?]|#*)"?[,;|]+[^,;|]|^#(?:N/A|[A-Z/0]+[!?])\t'
 
 
 def rows_of(block: str, delimiter: str) -> pa.StringArray:
@@ -29,7 +32,8 @@ def rows_of(block: str, delimiter: str) -> pa.StringArray:
 
 def is_skipped(rows: pa.StringArray) -> pa.BooleanArray:
     """Blank rows and comments."""
-    return pc.match_substring_regex(rows, _SKIPPED)
+    skipped = pc.match_substring_regex(rows, _BLANK_OR_COMMENT)
+    return pc.and_not(skipped, pc.match_substring_regex(rows, _HASH_CELL)) if skipped.true_count else skipped
 
 
 def cells_of(row: str, delimiter: str) -> list[str]:

@@ -26,8 +26,8 @@ Sheet = Iterator[str]
 
 MAX_TEXT = 2_000_000_000
 MAX_LINE = 1_000_000
-MAX_EXPANSION = 200  # lists shrink 3 to 20 times
-_ALWAYS_EXPANDED = 50_000_000
+MAX_EXPANSION = 100  # lists shrink 3 to 20 times
+_ALWAYS_EXPANDED = 10_000_000
 _BLOCK = 1 << 19
 _SHEET_ROWS, _SHEET_COLUMNS = 1_048_576, 1_000
 _ENDINGS = re.compile(r"(?:\.(?:csv|tsv|txt|xlsx|zip|gz))+$", re.IGNORECASE)
@@ -126,7 +126,8 @@ def _blocks(file: IO[bytes]) -> Sheet:
     with _damage_reported(), io.TextIOWrapper(file, json.detect_encoding(_start(file)), errors="replace") as text:
         while block := text.read(_BLOCK):
             block += _rest_of_line(text)
-            quotes, lines = block.count('"'), []
+            quotes = block.count('"')
+            lines: list[str] = []
             while quotes % 2 and len(lines) < 1000 and (line := _rest_of_line(text)):  # a quoted cell goes on
                 quotes += line.count('"')
                 lines.append(line)

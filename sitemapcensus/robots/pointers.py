@@ -22,14 +22,18 @@ _WRONG = VERDICTS["broken"] + VERDICTS["mismatched"]
 _PARTS = re.compile(r"(?P<scheme>(?:https?:)?//)?(?P<host>[^/?]*)(?P<path>.*)", re.IGNORECASE | re.DOTALL)
 _NOT_ONE_URL = re.compile(r'[\x00-\x20\x7f"<>]|[,;|]https?://', re.IGNORECASE)
 _PLACEHOLDER = re.compile(
-    r"""[{}$] | %7[Bb] | ^%s | %\( | %[A-Za-z_]{3,40}% | @@ | (?:^|\.)__[A-Za-z]
+    r"""[{}$] | %7[Bb] | ^%s | %\( | %[A-Za-z_]{3,40}% | (?:^|\.)__[A-Za-z]
       | [<\[](?!(?i:https?:)|[0-9A-Fa-f]{0,4}:)
       | ^(?:www\.)?(?: (?i:undefined|null|none|nil|nan|false) | [A-Z_]{0,40}(?:URL|DOMAIN|HOST)[A-Z_]{0,40}
-                     | (?i:(?:(?:your|my|site|base)[_-]?)?(?:url|domain|host|hostname|site)) )(?::\w*)?$""",
+                     | (?i:(?:your|my|site|base)[_-]?(?:url|domain|host|site)|domain|hostname) )(?::\w*)?$""",
     re.VERBOSE,
 )
 _FILE_NAME = re.compile(r"[^.]*sitemap[^.]*\.\w+|.*\.(?:xml|txt)\.\w+|.*\.zip", re.IGNORECASE)
-_EMBEDDED_URL = re.compile(r"(?<![a-z])(h+t+p+s?)(?::+ ?[/\\]*|;?//)(?!https?\b)([^\s\"'<>\])“”]+)", re.IGNORECASE)
+_HOST = re.compile(r"[a-z0-9_][a-z0-9._-]*|\[.*")
+_MISTYPED_URL = re.compile(  # in quotes or brackets, or with its scheme doubled or misspelt
+    r"\W*(?:https?:?//)?h{1,2}t{1,3}p(s?)(?::+ ?/{0,2}|;?//)([^\s\"'<>\])“”]+)[\s\"'>\])”]*", re.IGNORECASE
+)
+_UNFILLED = re.compile(r"[{}<>\s\"']|\$[A-Za-z_(]|%7B")
 _NON_ASCII = re.compile(rb"[\x80-\xff]")
 
 
@@ -104,12 +108,12 @@ def _kind_near(origin: str, landing: str) -> str | None:
 def _is_template(scheme: str, host: str, path: str) -> bool:
     if not scheme and not path:  # all one word: `sitemap-{lang}.xml` is a file's name
         return bool(_PLACEHOLDER.match(host)) or host.startswith("undefinedsitemap")
-    return bool(_PLACEHOLDER.search(host.rpartition("@")[2] or host if "@@" not in host else host))
+    return "@@" in host or bool(_PLACEHOLDER.search(host.rpartition("@")[2]))
 
 
 def _elsewhere(url: str, landing: str | None) -> tuple[str, str | None]:
     host = _host_of(origin_of(url))
-    if host in ("http", "https"):  # the scheme was written twice
+    if host in ("http", "https") or not _HOST.fullmatch(host):  # `https://https://…` has the host `https`
         return "invalid", None
     if hosts.is_non_public(host) or hosts.has_staging_label(host):
         return "staging", None
@@ -134,26 +138,26 @@ def _is_host(word: str, path: str, landing: str | None) -> bool:
 def _right_url(value: str, kind: str, url: str | None, landing_url: str | None) -> str | None:
     """What a wrong pointer most likely meant: mostly the same path on the landing origin."""
     if kind == "invalid":
-        found = _EMBEDDED_URL.findall(value)
-        if len(found) != 1 or " " in value.partition(found[0][1])[2].rstrip("\"'> "):
+        mistyped = _MISTYPED_URL.fullmatch(value)
+        if not mistyped:
             return None
-        url = resolve(f"{'https' if found[0][0].lower().endswith('s') else 'http'}://{found[0][1]}")
-    if kind in ("invalid", "no_scheme"):
-        if not url:
-            return None
-        value, (kind, url) = url, classify(url, landing_url)
-        if kind not in _WRONG:
-            return url
-    if not landing_url or kind == "invalid":
-        return None
+        secure, rest = mistyped.groups()
+        value = rest if rest.startswith("/") else f"http{secure}://{rest}"
+        kind, url = classify(value, landing_url)
+    elif kind == "no_scheme" and url:
+        value = url
+        kind, url = classify(value, landing_url)
+    if kind not in _WRONG:
+        return url
     if kind == "template":
-        path = _split(value.rpartition("://")[2])[2]
-        if not path.startswith("/") or re.search(r"[{}$<>%\s\"']", path):
-            return None
+        path = _split(value.rpartition("://")[2].rpartition("?>")[2])[2]
     else:
-        url = url or resolve(value) or ""
-        path = url and url[len(origin_of(url)) :]
-    return resolve(origin_of(landing_url) + path) if path else None
+        url = url or (resolve(value) if kind == "staging" else None)
+        path = url[len(origin_of(url)) :] if url else ""
+    if not landing_url or not path.startswith("/") or path == "/" or _UNFILLED.search(path):
+        return None
+    right = resolve(origin_of(landing_url) + path)
+    return right if right and not _NOT_ONE_URL.search(right) else None
 
 
 def _requestable(written: bytes) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from sitemapcensus.urls import resolve
@@ -18,15 +17,23 @@ if TYPE_CHECKING:
 WrittenRule = tuple[bytes, bool, int]
 """A pattern as written, whether it allows, and its line."""
 
-_Rule = tuple[int, bool, int, str]
-"""Length and whether it allows, so that the greater rule wins; its line; the pattern from its first wildcard on."""
+_Rule = tuple[int, bool, int, str, str]
+"""Length, whether it allows and line negated, so that the greater rule wins; then the pattern's head, which is
+what comes before its first wildcard, and its tail."""
 
-MAX_STEPS = 10_000_000
-"""Comparisons of a URL with a rule that `disallowed` makes in one call."""
+MAX_PATH = 4_096
+"""The characters of a path and query that count."""
+MAX_STEPS = 3_000_000
+"""The work after which `disallowed` gives up. A step is about one comparison of a URL with a wildcard rule."""
 
+_NO_RULE: _Rule = (0, True, 0, "", "")
+_CROWD = 16  # further rules with the same head are filed under a fragment of their tail
+_FRAGMENT = 4
 _UNRESERVED = (string.ascii_letters + string.digits + "-._~").encode()
 _PLAIN = _UNRESERVED + b"/?:@!&()+,;=*$\n"
 _SPELT_TWO_WAYS = re.compile(b"%[0-9A-Fa-f]{2}|[^" + re.escape(_PLAIN) + b"]")
+_INNER_DOLLAR = re.compile(r"\$(?=.)")
+_INDEX_PAGE = re.compile(r"(.*/)index\.htm[^/]*")
 
 
 class Rules:
@@ -34,14 +41,16 @@ class Rules:
 
     def __init__(self, written: Sequence[WrittenRule] = (), crawl_delay: float | None = None) -> None:
         self.crawl_delay = crawl_delay
-        self._by_head: dict[str, list[_Rule]] = {}  # a head is what a pattern has before its first wildcard
-        patterns = _normalise(b"\n".join([rule[0] for rule in written])).split("\n")
-        for pattern, (_, allows, line) in zip(patterns, written, strict=False):
-            if pattern:
-                self._add(pattern, allows, line)
-                if allows and pattern.rpartition("/")[2].startswith("index.htm"):  # Google allows its folder too
-                    self._add(pattern.rpartition("/")[0] + "/$", allows, line)
+        self._rules = _prepare(written)
+        self._by_head: dict[str, list[_Rule]] = {}
+        self._by_fragment: dict[str, list[_Rule]] = {}
+        for rule in self._rules:
+            if rule[3] in self._by_head:
+                self._file(rule)
+            else:
+                self._by_head[rule[3]] = [rule]
         self._head_lengths = sorted(set(map(len, self._by_head)))
+        self._sieve: Sieve | None = None
         self.homepage_block = self._judge("/")[0]
         """The line that disallows `/`, if one does."""
 
@@ -56,59 +65,88 @@ class Rules:
     def disallowed(self, urls: pa.StringArray, origin: str) -> pa.BooleanArray | None:
         """Which of these URLs, as written in a sitemap, are on `origin` and disallowed. None if none is.
 
-        The column is sifted for the few URLs that a Disallow rule might match, and those are judged one by one.
+        The column is sifted for the URLs that a Disallow rule might match, and only those are judged.
         Any that are left after `MAX_STEPS` are not reported.
         """
-        from sitemapcensus.robots.sieve import mask_of  # pyarrow is slow to import
+        import sitemapcensus.robots.sieve as sieve  # pyarrow is slow to import
 
+        self._sieve = self._sieve or sieve.Sieve([rule[3:] for rule in self._rules if not rule[1]])
         rows = []
         steps = 0
         root = origin + "/"
-        for row, written in self._sieve.suspects(urls):
+        for row, written in self._sieve.suspects(urls, origin):
             url = resolve(written)
             if url and url.startswith(root):
                 line, cost = self._judge(_path_of(url))
-                if line is not None:
+                if line:
                     rows.append(row)
                 steps += cost
                 if steps > MAX_STEPS:
                     break
-        return mask_of(rows, len(urls)) if rows else None
+        return sieve.mask_of(rows, len(urls)) if rows else None
 
-    @cached_property
-    def _sieve(self) -> Sieve:
-        from sitemapcensus.robots.sieve import Sieve
-
-        return Sieve([(head, rule[3]) for head, rules in self._by_head.items() for rule in rules if not rule[1]])
-
-    def _add(self, pattern: str, allows: bool, line: int) -> None:
-        length = len(pattern)
-        pattern = pattern.rstrip("*") if pattern[-1] == "*" and "$" not in pattern else _escape_inner_dollars(pattern)
-        head, star, rest = pattern.partition("*")
-        tail = star + rest
-        if not star and head.endswith("$"):
-            head, tail = head[:-1], "$"
-        self._by_head.setdefault(head, []).append((length, allows, line, tail))
+    def _file(self, rule: _Rule) -> None:
+        """File a rule whose head is taken, so that a path meets few of the rules that can't match it."""
+        shelf = self._by_head[rule[3]]
+        if len(shelf) >= _CROWD:
+            pieces = rule[4][:100].rstrip("$").split("*")
+            fragments = [fragment for piece in pieces for fragment in _fragments(piece)]
+            if fragments:
+                rarest = min(fragments, key=lambda fragment: len(self._by_fragment.get(fragment, ())))
+                shelf = self._by_fragment.setdefault(rarest, [])
+        shelf.append(rule)
 
     def _judge(self, path: str) -> tuple[int | None, int]:
         """The line of the rule that disallows a normalised path, if any, and the steps that it took to tell."""
-        best: _Rule = (0, True, 0, "")
-        steps = 0
+        rules: list[_Rule] = []
         for length in self._head_lengths:
             if length > len(path):
                 break
-            steps += 1
-            for rule in self._by_head.get(path[:length], ()):
-                steps += 1
-                if rule > best and (not rule[3] or _tail_matches(rule[3], path, length)):
-                    best = rule
-        return None if best[1] or path == "/robots.txt" else best[2], steps * (1 + len(path) // 100)
+            rules += self._by_head.get(path[:length], ())
+        if self._by_fragment:
+            for fragment in self._by_fragment.keys() & _fragments(path):
+                rules += self._by_fragment[fragment]
+        best, steps = _NO_RULE, 0
+        for rule in rules:
+            steps += 1 + len(rule[4]) // 16
+            if rule > best and (not rule[4] or _matches(rule[3], rule[4], path)):
+                best = rule
+        steps = steps * (1 + len(path) // 200) + len(path) // 10
+        return None if best[1] or path == "/robots.txt" else -best[2], steps
 
 
-def _tail_matches(tail: str, path: str, position: int) -> bool:
+def _prepare(written: Sequence[WrittenRule]) -> list[_Rule]:
+    text = _normalise(b"\n".join([rule[0] for rule in written]))
+    patterns = (_INNER_DOLLAR.sub("%24", text) if "$" in text else text).split("\n")
+    rules = []
+    seen: tuple[set[str], set[str]] = {""}, {""}
+    for pattern, (_, allows, line) in zip(patterns, written, strict=False):
+        if pattern not in seen[allows]:
+            seen[allows].add(pattern)
+            rules.append(_rule(pattern, allows, line))
+            if allows and (index_page := _INDEX_PAGE.fullmatch(pattern)):  # Google allows its folder too
+                rules.append(_rule(index_page[1] + "$", allows, line))
+    return rules
+
+
+def _rule(pattern: str, allows: bool, line: int) -> _Rule:
+    head, star, rest = pattern.rstrip("*").partition("*")
+    if not star and head[-1:] == "$":
+        head, rest = head[:-1], "$"
+    return len(pattern), allows, -line, head, star + rest
+
+
+def _fragments(text: str) -> list[str]:
+    return [text[start : start + _FRAGMENT] for start in range(len(text) - _FRAGMENT + 1)]
+
+
+def _matches(head: str, tail: str, path: str) -> bool:
     """Taking each piece at its first place never loses a match, so there is no backtracking."""
     if tail == "$":
-        return position == len(path)
+        return path == head
+    if not path.startswith(head):
+        return False
+    position = len(head)
     *pieces, last = tail.split("*")
     for piece in pieces:
         position = path.find(piece, position)
@@ -118,13 +156,10 @@ def _tail_matches(tail: str, path: str, position: int) -> bool:
     return path.endswith(last[:-1], position) if last.endswith("$") else path.find(last, position) >= 0
 
 
-def _escape_inner_dollars(pattern: str) -> str:
-    return pattern[:-1].replace("$", "%24") + pattern[-1]
-
-
 def _path_of(url: str) -> str:
     """Path and query. A `*` or `$` there is matched by its escape (RFC 9309, section 2.2.3)."""
-    return _normalise(url[url.index("/", 8) :].encode()).replace("*", "%2A").replace("$", "%24")
+    path = url[url.index("/", 8) :][:MAX_PATH]
+    return _normalise(path.encode()).replace("*", "%2A").replace("$", "%24")
 
 
 def _normalise(path: bytes) -> str:

@@ -84,7 +84,9 @@ class Sitemap:
     url: str = column("text", "The URL; for an `unusable` one, the value as written.")
     parent_url: str | None = column("text", "The index that lists it.")
     source: str = column("text", "`named`, `guessed`, `index` (listed by one) or `platform` (its usual path).")
-    outcome: str = column("text", "`sitemap`, `html`, `other`, `disallowed`, `unusable`, `blocked` or a failure.")
+    outcome: str = column(
+        "text", "`sitemap`, `html`, `other`, `disallowed`, `unusable`, `duplicate`, `blocked` or a failure."
+    )
     status: int | None = column("int", "The last HTTP status.")
     final_url: str | None = column("text", "The URL that answered, after redirects.")
     format: str | None = column("text", "`urlset`, `index`, `rss`, `atom` or `text`.")

@@ -20,6 +20,11 @@ class Answer:
     transient: bool = False  # the failure may pass
     chain: list[str] = field(default_factory=list)  # every URL on the way, the last included
 
+    @property
+    def reached(self) -> str | None:
+        """The last URL, unless the fetch led nowhere at all."""
+        return self.url if self.status or len(self.chain) > 1 else None
+
     def fail(self, failure: str, error: str, transient: bool = False) -> Answer:
         self.failure, self.error, self.transient = failure, error, transient
         return self

@@ -6,8 +6,9 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import closing, suppress
 from time import monotonic
+from typing import NamedTuple
 
-from sitemapcensus.config import Settings, number
+from sitemapcensus.config import DEFAULTS, Settings, number
 from sitemapcensus.fetching.answer import Answer, OurFault
 from sitemapcensus.fetching.load import Load, sites_that_fit
 from sitemapcensus.fetching.memory import Budget
@@ -21,6 +22,28 @@ from sitemapcensus.urls import origin_of, split_origin
 Send = Callable[[Connection, Call], Awaitable[Answer]]
 
 
+class Pressure(NamedTuple):
+    """How hard the settings let us press, over all workers."""
+
+    requests: int
+    on_a_host: int
+    on_an_address: int
+    address_rate: float
+    delay: float
+    max_outage: float
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> Pressure:
+        return cls(
+            requests=int(number(settings, "CONCURRENT_REQUESTS")) or DEFAULTS["CONCURRENT_REQUESTS"],
+            on_a_host=int(number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", 1)),
+            on_an_address=int(number(settings, "CENSUS_ADDRESS_CONCURRENCY", 1)),
+            address_rate=number(settings, "CENSUS_ADDRESS_RATE", 0.01),
+            delay=number(settings, "DOWNLOAD_DELAY"),
+            max_outage=number(settings, "CENSUS_MAX_OUTAGE"),
+        )
+
+
 class Client:
     def __init__(
         self,
@@ -31,20 +54,16 @@ class Client:
         lock_file: int | None = None,
     ) -> None:
         """One of `workers` clients, which share out the totals in `settings` and take turns through `lock_file`."""
-
-        def share(name: str) -> int:
-            return max(1, int(number(settings, name, 1)) // workers)
-
+        pressure = Pressure.from_settings(settings)
+        requests = max(1, pressure.requests // workers)
         self.network, self.send = network, send
         self.resolver, self.transport = Resolver(network), Transport(network)
-        self.requests = asyncio.Semaphore(share("CONCURRENT_REQUESTS"))
-        self.hosts = Hosts(int(number(settings, "CONCURRENT_REQUESTS_PER_DOMAIN", 1)), lock_file)
-        rate = number(settings, "CENSUS_ADDRESS_RATE", 0.01) / workers
-        self.addresses = Addresses(share("CENSUS_ADDRESS_CONCURRENCY"), rate)
-        self.delay = number(settings, "DOWNLOAD_DELAY")
-        self.max_outage = number(settings, "CENSUS_MAX_OUTAGE")
+        self.requests = asyncio.Semaphore(requests)
+        self.hosts = Hosts(pressure.on_a_host, lock_file)
+        self.addresses = Addresses(max(1, pressure.on_an_address // workers), pressure.address_rate / workers)
+        self.delay, self.max_outage = pressure.delay, pressure.max_outage
         self.memory = Budget()
-        self.load = Load(sites_that_fit(share("CONCURRENT_REQUESTS")))
+        self.load = Load(sites_that_fit(requests))
         self.names = Watch("the name server", self._name_answers)
         self.web = Watch("the network", self._site_answers)
         self.resting = 0  # sessions that wait for a turn and hold no socket

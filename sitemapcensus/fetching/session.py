@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import string
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from time import monotonic
 from urllib.parse import quote
 
@@ -75,7 +76,7 @@ class Session:
     async def _persist(self, call: Call) -> Answer:
         """One URL's answer, after as many tries as its kind of failure deserves."""
         if call.url in self._dead_ends:
-            return self._dead_ends[call.url]
+            return replace(self._dead_ends[call.url])
         origin = origin_of(call.url)
         scheme, host, _ = split_origin(origin)
         lookup = self._lookups.get(host) or await self._look_up(host)
@@ -177,6 +178,6 @@ class Session:
             return False
         if watch.was_down(started, now):
             return False
-        watch.doubt()
+        watch.doubt(transient)
         self.doubts.append((watch, started, now))
         return True

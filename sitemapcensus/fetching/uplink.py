@@ -34,10 +34,11 @@ class Watch:
         self._created = self._answered_at = monotonic()
         self._proof = 0.0  # something that was asked at this time has answered
         self._doubt = 0.0  # the latest failure
+        self._suspicious_from = self._created + _SILENCE  # a first answer so late may end an outage
 
     def answered(self, host: str, witness: str, started: float, replace: bool = False) -> None:
         self._answered_at = monotonic()
-        if not self.witnesses and (0 < self._doubt < started or started > self._created + _SILENCE):
+        if not self.witnesses and started > self._suspicious_from:
             self._outages.append((self._created, started))  # for all we know, we were cut off until now
         self._proof = max(self._proof, started)
         if replace or host not in self.witnesses:
@@ -45,8 +46,10 @@ class Watch:
             if len(self.witnesses) > _WITNESSES:
                 del self.witnesses[next(iter(self.witnesses))]
 
-    def doubt(self) -> None:
+    def doubt(self, transient: bool) -> None:
         self._doubt = monotonic()
+        if transient:
+            self._suspicious_from = min(self._suspicious_from, self._doubt)
 
     def was_down(self, started: float, ended: float) -> bool:
         return any(start <= ended and started <= end for start, end in self._outages)

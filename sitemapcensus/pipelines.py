@@ -1,0 +1,49 @@
+"""The item pipelines: one tags the platform, the next writes Parquet."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self, cast
+
+from itemadapter import ItemAdapter
+
+from sitemapcensus.running.pool import record_bug
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from sitemapcensus.items import Site
+    from sitemapcensus.spiders.base import StagedSpider
+
+
+class _Pipeline:
+    def __init__(self, spider: StagedSpider) -> None:
+        self.spider = spider
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(cast("StagedSpider", crawler.spider))
+
+
+class PlatformPipeline(_Pipeline):
+    """Weighs the evidence that the stages have collected."""
+
+    def process_item(self, item: Site) -> Site:
+        site = ItemAdapter(item)
+        if site["homepage_outcome"] == "ok":
+            try:
+                site["platforms"], site["platform_group"] = self.spider.platforms.identify(site["platform_evidence"])
+            except Exception as error:  # Scrapy would drop the item, and the site would have no row
+                record_bug(item, error)
+        return item
+
+
+class ParquetPipeline(_Pipeline):
+    """Hands each site to the run folder's writer. If that fails, the pool stops the crawl."""
+
+    def process_item(self, item: Site) -> Site:
+        assert self.spider.pool
+        self.spider.pool.writer.add(ItemAdapter(item).item)
+        return item
+
+    async def close_spider(self) -> None:
+        await self.spider.wind_up()

@@ -1,0 +1,208 @@
+"""Hundreds of sites in flight, each a coroutine that runs its stages in order."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import AsyncIterator, Coroutine, Iterator
+from contextlib import closing, suppress
+from copy import deepcopy
+from datetime import UTC, datetime
+from itertools import compress
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.fetching.client import Client
+from sitemapcensus.fetching.handler import ThroughScrapy
+from sitemapcensus.fetching.network import Network
+from sitemapcensus.fetching.session import Session
+from sitemapcensus.fetching.transport import OUT_OF_RESOURCES
+from sitemapcensus.items import Site
+from sitemapcensus.running.job import Audience, Job
+from sitemapcensus.stages import Limits, Survey, Visit, run_stages
+from sitemapcensus.store.carry import carried_sites
+from sitemapcensus.store.writer import Writer, cannot_write
+from sitemapcensus.text import printable
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+
+    from sitemapcensus.platforms import Platforms
+
+MAX_RESTING = 5000  # sites that may wait for a busy address beside those in flight
+_STARTS_A_TURN = 50  # more at once would overflow a name server's buffers
+_SILENT_SITES, _SILENT_SECONDS = 200, 10  # with no answer at all after both, the network is down
+_TRACEBACKS = 5
+logger = logging.getLogger(__name__)
+
+
+def record_bug(site: Site, error: Exception, log: bool = True) -> None:
+    site.bug = printable(f"{type(error).__name__}: {error}")[:1000]
+    if log:
+        logger.error("A bug of ours on %s; the other sites go on", site.domain, exc_info=error)
+
+
+class Pool:
+    def __init__(self, job: Job, crawler: Crawler, platforms: Platforms, audience: Audience) -> None:
+        self._job, self._audience = job, audience
+        settings = crawler.settings
+        network = Network.from_settings(settings)
+        self._client = Client(settings, network, ThroughScrapy(crawler), job.workers, job.lock_file)
+        self._client.remember(job.witnesses)
+        self.writer = Writer(job.folder, job.options.shard)
+        self._browser = None
+        if job.options.render and "homepage" in job.stages:
+            from sitemapcensus.browser import Browser
+
+            self._browser = Browser(crawler, self._client.resolver)
+        self._survey = Survey(
+            limits=Limits.from_settings(settings),
+            platforms=platforms,
+            walk_all=job.options.sitemaps == "all",
+            pages=job.options.pages,
+            new_spool=self.writer.spool if job.options.urls else None,
+            render=self._browser.render if self._browser else None,
+        )
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._in_flight = 0
+        self._finished: deque[Site] = deque()
+        self._unproven: list[tuple[Site, Visit]] = []  # failed while nothing had answered: (as it began, its visit)
+        self._failure: BaseException | None = None
+        self._changed = asyncio.Event()
+        self._bugs = 0
+
+    async def sites(self) -> AsyncIterator[Site]:
+        """The job's sites as they finish. Raises CensusError if the crawl can't go on."""
+        client, began, waiting = self._client, monotonic(), self._blank_sites()
+        for watch in (client.names, client.web):
+            self._spawn(watch.keep(self._audience.say, client.max_outage))
+        self._spawn(self._tick())
+        upcoming = next(waiting, None)
+        while upcoming or self._in_flight or self._finished:
+            await self._changed.wait()
+            self._changed.clear()
+            if failure := self._failure or self.writer.failure:
+                raise failure
+            self._review_unproven(began)
+            for _ in range(self._room()):
+                if upcoming:
+                    self._start(upcoming)
+                    upcoming = next(waiting, None)
+            if count := len(self._finished):
+                for _ in range(count):
+                    yield self._finished.popleft()
+                self._audience.advance(count)
+        if self._unproven and self._job.is_long and not client.web.witnesses:
+            raise self._network_down()
+        for _, visit in self._unproven:
+            yield visit.site
+        self._audience.advance(len(self._unproven))
+
+    async def close(self) -> None:
+        """Drop the sites in flight, which are done again on resume, and commit the finished ones."""
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+        await self.writer.close()
+        if self._browser:
+            await self._browser.close()
+        await self._client.close()
+        if self.writer.failure:
+            raise self.writer.failure
+
+    def _blank_sites(self) -> Iterator[Site]:
+        if self._job.earlier:
+            return carried_sites(self._job.earlier, self._job.sites, self.writer.spool)
+        return (Site(**row) for batch in self._job.sites.to_batches(1000) for row in batch.to_pylist())
+
+    def _room(self) -> int:
+        client = self._client
+        if self.writer.is_behind or not (client.names.up.is_set() and client.web.up.is_set()):
+            return 0
+        room = client.load.room - self._in_flight + min(client.resting, MAX_RESTING)
+        return min(room, _STARTS_A_TURN)
+
+    def _start(self, blank: Site, visit: Visit | None = None) -> None:
+        self._in_flight += 1
+        self._spawn(self._do(blank, visit))
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._ended)
+
+    def _ended(self, task: asyncio.Task[None]) -> None:
+        self._tasks.discard(task)
+        if not task.cancelled():
+            self._failure = self._failure or task.exception()
+        self._changed.set()
+
+    async def _tick(self) -> None:
+        while True:
+            self._changed.set()
+            await asyncio.sleep(0.02)
+
+    async def _do(self, blank: Site, visit: Visit | None) -> None:
+        """Visit a site until none of its failures can be put down to an outage."""
+        while True:
+            visit = visit or await self._visit(blank)
+            doubts = visit.session.doubts
+            for watch, _, ended in doubts:
+                await watch.settle(ended)
+            if not any(watch.was_down(started, ended) for watch, started, ended in doubts):
+                break
+            _discard(visit.site)
+            visit = None
+        self._in_flight -= 1
+        if all(watch.witnesses for watch, _, _ in doubts):
+            self._finished.append(visit.site)
+        else:
+            self._unproven.append((blank, visit))
+
+    async def _visit(self, blank: Site) -> Visit:
+        while True:
+            fresh = Site(domain=blank.domain, rank=blank.rank)
+            site = fresh if not self._job.earlier else deepcopy(blank) if self._job.stages else blank
+            with closing(Session(self._client)) as session:
+                visit = Visit(site, session, self._survey)
+                try:
+                    await run_stages(visit, self._job.stages)
+                except (CensusError, MemoryError):
+                    raise
+                except OSError as error:  # no site can cause one: the fault is this machine's
+                    if error.errno not in OUT_OF_RESOURCES:
+                        raise cannot_write(self._job.folder, error) from error
+                    with suppress(OSError):
+                        _discard(site)
+                    self._client.load.back_off()
+                    await asyncio.sleep(1)
+                    continue
+                except Exception as error:
+                    self._bugs += 1
+                    record_bug(site, error, log=self._bugs <= _TRACEBACKS)
+            if self._job.stages:
+                site.checked_at = datetime.now(UTC)
+            return visit
+
+    def _review_unproven(self, began: float) -> None:
+        if self._client.web.witnesses:
+            ready = [all(watch.witnesses for watch, _, _ in visit.session.doubts) for _, visit in self._unproven]
+            for blank, visit in compress(self._unproven, ready):
+                self._start(blank, visit)
+            self._unproven = [each for each, is_ready in zip(self._unproven, ready, strict=True) if not is_ready]
+        elif self._job.is_long and len(self._unproven) >= _SILENT_SITES and monotonic() > began + _SILENT_SECONDS:
+            raise self._network_down()
+
+    def _network_down(self) -> CensusError:
+        _, visit = self._unproven[0]
+        return CensusError(
+            f"the network seems down: no site has answered, so the {len(self._unproven):,} that failed are not "
+            f"recorded (the first: {visit.site.homepage_error or visit.site.robots_error})"
+        )
+
+
+def _discard(site: Site) -> None:
+    if site.children.urls:
+        site.children.urls.discard()

@@ -1,0 +1,24 @@
+"""Tuning for a process that does nothing but crawl."""
+
+from __future__ import annotations
+
+import gc
+import sys
+
+import pyarrow as pa
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ImportError(name)
+
+
+def tune() -> None:
+    # Arrow looks for pandas once, at the first conversion, and would import it: 0.3 s and 60 MB that a crawl can spare.
+    sys.meta_path.insert(0, finder := _NoPandas())
+    pa.array([])
+    sys.meta_path.remove(finder)
+    # Sites in flight are many, long-lived and seldom in cycles: collecting them often is wasted work.
+    gc.freeze()
+    gc.set_threshold(50_000, 5, 10)

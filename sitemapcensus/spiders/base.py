@@ -1,0 +1,92 @@
+"""What the spiders share: Scrapy's life cycle around a pool of sites, or around worker processes."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING, Any, Self
+
+from scrapy import Spider
+from scrapy.exceptions import CloseSpider
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.items import Site, columns
+from sitemapcensus.platforms import Platforms
+from sitemapcensus.running.census import Census
+from sitemapcensus.running.job import Audience, Job
+from sitemapcensus.running.pool import Pool
+from sitemapcensus.running.workers import Workers
+from sitemapcensus.settings import ITEM_PIPELINES
+from sitemapcensus.store.writer import cannot_write
+
+if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
+    from scrapy.settings import BaseSettings
+
+
+class StagedSpider(Spider):
+    stages: tuple[str, ...]
+    platforms: Platforms
+    census: Census | None = None  # in a worker process the parent has it
+    pool: Pool | None = None
+    failure: CensusError | None = None  # what stopped the crawl
+    _workers: Workers | None = None
+    _job: Job
+    _audience: Audience
+
+    @classmethod
+    def update_settings(cls, settings: BaseSettings) -> None:
+        super().update_settings(settings)
+        settings.set("FEED_EXPORT_FIELDS", [column.name for column in columns("sites")], "default")
+        # A user's own pipelines run beside ours, not instead of them.
+        pipelines = ITEM_PIPELINES | settings.getdict("ITEM_PIPELINES")
+        settings.set("ITEM_PIPELINES", pipelines, settings.getpriority("ITEM_PIPELINES") or 0)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, /, _share: tuple[Job, Audience] | None = None, **arguments: Any) -> Self:  # type: ignore[override]
+        spider = super().from_crawler(crawler)
+        spider.platforms = Platforms(crawler.settings["CENSUS_PLATFORM_RULES"] or None)
+        if not _share:
+            spider.census = Census(crawler, cls.stages, arguments)
+            _share = spider.census.job, spider.census.progress
+        spider._job, spider._audience = _share
+        return spider
+
+    async def start(self) -> AsyncIterator[Site]:
+        try:
+            if self.census:
+                self.census.begin()
+            if self.census and self._job.workers > 1:
+                self._workers = Workers(self._job, self.census.folder, self.crawler, self._audience)
+                if (reason := await self._workers.run()) != "finished":
+                    raise CloseSpider(reason)
+            else:
+                self.pool = Pool(self._job, self.crawler, self.platforms, self._audience)
+                async for site in self.pool.sites():
+                    yield site
+        except (CensusError, OSError) as error:
+            self._fail(error)
+            raise CloseSpider("failed", error=True) from None
+
+    async def wind_up(self) -> None:
+        """Stop crawling and commit. The Parquet pipeline calls this, since the feeds are still open then."""
+        for step in (
+            self.pool and self.pool.close,
+            self._workers and self._workers.close,
+            self.census and self.census.finish,
+        ):
+            try:
+                if step:
+                    await step()
+            except CensusError as error:
+                self._fail(error)
+
+    def closed(self, reason: str) -> None:
+        if self.census:
+            self.census.sign_off()
+            if self.failure and self.settings["LOG_FILE"]:
+                self.logger.error("%s", self.failure)
+
+    def _fail(self, error: CensusError | OSError) -> None:
+        self.failure = self.failure or (
+            error if isinstance(error, CensusError) else cannot_write(self._job.folder, error)
+        )

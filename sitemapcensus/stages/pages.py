@@ -1,0 +1,42 @@
+"""Fetching the sampled pages: errors, redirects, noindex and foreign canonicals."""
+
+from __future__ import annotations
+
+from urllib.parse import unquote
+
+from sitemapcensus.findings import pages as rules
+from sitemapcensus.items import SampledPage
+from sitemapcensus.pages import Page
+from sitemapcensus.stages.homepage import MAX_BYTES
+from sitemapcensus.stages.sample import Listed
+from sitemapcensus.stages.visit import Visit
+from sitemapcensus.stages.walk import Walk
+from sitemapcensus.urls import resolve
+
+
+async def check_pages(visit: Visit, walk: Walk) -> None:
+    assert walk.sample
+    for listed in walk.sample.pages:
+        if not walk.has_time():
+            break
+        visit.site.children.pages.append(await _check(visit, walk, listed))
+    visit.site.pages_checked = len(visit.site.children.pages)
+
+
+async def _check(visit: Visit, walk: Walk, listed: Listed) -> SampledPage:
+    answer = await visit.session.get(listed.url, MAX_BYTES, walk.permissions.permit)
+    row = SampledPage(url=listed.loc, sitemap_url=listed.sitemap_url, outcome=answer.failure or "ok")
+    row.status, row.final_url = answer.status, answer.reached
+    if not answer.failure:
+        page = Page(answer.url, answer.headers, answer.body)
+        row.noindex = page.noindex
+        row.canonical = page.canonical and (resolve(page.canonical, answer.url) or page.canonical)
+    for rule, broken in (
+        (rules.PAGE_ERROR, answer.failure == "http_error" and (answer.status or 0) >= 400),
+        (rules.PAGE_REDIRECTS, answer.failure == "bad_redirect" or answer.url != listed.url),
+        (rules.PAGE_NOINDEX, row.noindex),
+        (rules.PAGE_NOT_CANONICAL, row.canonical and unquote(row.canonical) != unquote(answer.url)),
+    ):
+        if broken:
+            walk.tally.add(rule, listed.sitemap_url, listed.line, listed.loc)
+    return row

@@ -1,0 +1,42 @@
+"""A site's listed pages, kept on disk until the site is done."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+_IN_MEMORY_BYTES = 128 * 1024
+_COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+
+
+class Spool:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._pieces: list[pa.Buffer | Path] = []
+        self.bytes = 0
+
+    def add(self, rows: pa.Table) -> None:
+        sink = pa.BufferOutputStream()  # a copy, since `rows` may be a view that keeps a whole file alive
+        with pa.ipc.new_stream(sink, rows.schema, options=_COMPRESSED) as stream:
+            stream.write_table(rows)
+        piece = sink.getvalue()
+        self.bytes += piece.size
+        if self.bytes > _IN_MEMORY_BYTES:
+            path = self._folder / f"{uuid.uuid4().hex}.arrows"
+            path.write_bytes(piece)
+            piece = path
+        self._pieces.append(piece)
+
+    def drain(self) -> Iterator[pa.Table]:
+        """The rows, once."""
+        for piece in self._pieces:
+            yield pa.ipc.open_stream(piece.read_bytes() if isinstance(piece, Path) else piece).read_all()
+        self.discard()
+
+    def discard(self) -> None:
+        while self._pieces:
+            if isinstance(piece := self._pieces.pop(), Path):
+                piece.unlink()

@@ -1,6 +1,6 @@
 """Moving between bytes, NumPy and Arrow without copies, and without the conversions that import pandas.
 
-Arrow arrays here have no nulls and are not slices.
+The Arrow arrays here have no nulls, and those whose buffers are read are not slices.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ Bytes = NDArray[np.uint8]
 
 BLOCK = 1 << 18  # scanned at a time, so that temporary arrays stay in the processor's cache
 STRING, BINARY = pa.string(), pa.binary()
+_OPENING = 1024
 _INT64 = pa.int64()
 _TRIM = pc.TrimOptions(" \t\r\n")
 
@@ -133,7 +134,14 @@ def _pattern(pattern: str) -> pc.MatchSubstringOptions:
     return pc.MatchSubstringOptions(pattern)
 
 
+def openings(values: pa.Array) -> list[str]:
+    """The values as Python strings, cut at a length that no valid short value nears."""
+    if values.get_total_buffer_size() > BLOCK:
+        values = pc.utf8_slice_codeunits(values, 0, _OPENING)
+    return [value[:_OPENING] for value in values.to_pylist()]
+
+
 def each(values: pa.Array, judge: Callable[[str], object], kind: type = np.bool_) -> NDArray[Any]:
     """`judge` of every value. It is called once for each distinct one."""
     known, rows = distinct(values)
-    return np.array([judge(value) for value in known.to_pylist()], kind).take(rows)
+    return np.array([judge(value) for value in openings(known)], kind).take(rows)

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sitemapcensus.sitemaps.arrays import Bytes, Ints, Mask, contents, distinct, strings, take
+from sitemapcensus.sitemaps.arrays import Bytes, Ints, Mask, contents, distinct, openings, strings, take
 
 DAY = 86_400_000_000  # times are microseconds since 1970, in UTC
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -46,7 +46,7 @@ class Dates(NamedTuple):
 
 class _Shape(NamedTuple):
     form: Form
-    places: Ints  # of each digit of _FIELDS in the text; 0 where the text has none
+    places: Ints  # of each digit of the twelve pairs; 0 where the text has none
     weights: Bytes  # 10 for tens, 1 for units, 0 for digits that the text lacks
     defaults: Bytes
     zone_sign: int
@@ -66,7 +66,7 @@ def parse_dates(values: pa.Array) -> Dates:
     offsets, data = contents(values)
     shapes, shape_of = distinct(strings(data.tobytes().translate(_ZEROED), offsets))
     dates = Dates(np.zeros(len(values), np.uint8), np.zeros(len(values), np.int64))
-    for number, text in enumerate(shapes.to_pylist()):
+    for number, text in enumerate(openings(shapes)):
         if len(text) <= _LONGEST and _SHAPE.fullmatch(text):
             rows = (shape_of == number).nonzero()[0] if len(shapes) > 1 else slice(None)
             alike = data if isinstance(rows, slice) else contents(take(values, rows))[1]
@@ -126,18 +126,22 @@ def _month_starts() -> Ints:
 
 _RFC_822 = r"^(?:\w+, *)?(\d\d?) (\w{3}) (\d{4}) (\d\d:\d\d)(:\d\d)? ?([+-]\d\d|[A-Z]{1,3}):?(\d\d)?$"
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_NAMED_ZONES = {"GMT|UTC?|Z": 0, "EDT": 4, "EST|CDT": 5, "CST|MDT": 6, "MST|PDT": 7, "PST": 8}
-_TO_W3C = (
-    (_RFC_822, r"\3-\2-\1T\4\5\6:\7"),
-    (r"-(\d)T", r"-0\1T"),
-    *((f"(?:{names}):$", f"-0{hours}:00") for names, hours in _NAMED_ZONES.items()),
-)
+_HOURS_WEST = {"EDT": 4, "EST": 5, "CDT": 5, "CST": 6, "MDT": 6, "MST": 7, "PDT": 7, "PST": 8}
+_WORDS = {
+    **{name: f"{number:02}" for number, name in enumerate(_MONTHS, 1)},
+    **{f"-{day}T": f"-0{day}T" for day in range(1, 10)},
+    **{f"{zone}:": f"-0{hours}:00" for zone, hours in _HOURS_WEST.items()},
+    **dict.fromkeys(("GMT:", "UTC:", "UT:", "Z:"), "Z"),
+}
 
 
 def parse_feed_dates(values: pa.Array) -> Dates:
     """Read RSS dates (RFC 822), by rewriting them as W3C ones."""
-    for pattern, replacement in _TO_W3C:
-        values = pc.replace_substring_regex(values, pattern, replacement, max_replacements=1)
-    for number, name in enumerate(_MONTHS, 1):
-        values = pc.replace_substring(values, name, f"{number:02}")
-    return parse_dates(values)
+    known, which = distinct(values)
+    known = pc.replace_substring_regex(known, _RFC_822, r"\3-\2-\1T\4\5\6:\7")
+    text = contents(known)[1].tobytes()
+    for word, replacement in _WORDS.items():
+        if word.encode() in text:
+            known = pc.replace_substring(known, word, replacement)
+    forms, times = parse_dates(known)
+    return Dates(forms.take(which), times.take(which))

@@ -93,7 +93,7 @@ def _reject(text: bytes, report: Report) -> Outcome:
         if not report.cut:
             report.add(files.EMPTY_FILE)
         return "other"
-    is_html = looks_like_html(before_any_root(text))
+    is_html = looks_like_html(text) or looks_like_html(before_any_root(text))
     start = _BLANK.match(text)
     report.quote(files.SITEMAP_HTML if is_html else files.UNSUPPORTED_FORMAT, start.end() if start else 0)
     return "html" if is_html else "other"

@@ -5,14 +5,18 @@ MAX_ENTRIES = 50_000  # sitemaps.org
 
 MAX_GZIP_LAYERS = 3
 MAX_TEXT_BYTES = MAX_BYTES * 3 // 2  # once converted to UTF-8
-MAX_PROLOG_BYTES = 1 << 20  # of declarations and comments before the root
-MAX_JUNK_BYTES = 1 << 16  # of anything else before the root
-MAX_ATTRIBUTES = 256  # on one tag; more count as malformed
-MAX_DEPTH = 256  # as in libxml2; deeper counts as malformed
+MAX_PROLOG_BYTES = 1 << 20  # of declarations, comments or stray output before the root
 MAX_HOSTS = 100_000  # distinct ones that are parsed; later ones count as other hosts
+MAX_COMPARED = 250_000  # addresses among which duplicates are counted
+
+# Past these, markup counts as malformed.
+MAX_DEPTH = 256  # as in libxml2
+MAX_ATTRIBUTES = 256  # on one tag
+MAX_PREFIXES = 64  # namespace prefixes in scope, after which no more can be declared
 
 # Past these, `file-too-complex` is raised and the rest of the file is not read.
-MAX_MARKS = 4_000_000  # each of `<`, `>` and `&`; or line breaks in a text sitemap
+MAX_MARKS = 6_000_000  # each of `<`, `>` and `&`
+MAX_LINES = 2_000_000  # of a text sitemap
 MAX_DISTINCT_TAGS = 250_000  # apart from their `href`
 MAX_DISTINCT_ATTRIBUTES = 1_000_000  # on those tags, in all
-MAX_SHAPE_TAGS = 1_500_000  # tags in entries whose sequence of tags is new
+MAX_SHAPE_TAGS = 3_000_000  # tags in entries whose sequence of tags is new

@@ -9,6 +9,7 @@ import numpy as np
 from sitemapcensus.findings import files
 from sitemapcensus.sitemaps.arrays import Mask, byte_lengths, gather, matches, positions, trim
 from sitemapcensus.sitemaps.document import Column, Document
+from sitemapcensus.sitemaps.limits import MAX_LINES
 from sitemapcensus.sitemaps.report import Report
 from sitemapcensus.sitemaps.unpack import limit_marks
 
@@ -25,7 +26,7 @@ def are_urls(column: Column) -> Mask:
 
 
 def read_text(text: bytes, report: Report) -> Document:
-    text = limit_marks(text, b"\r\n", report)
+    text = limit_marks(text, b"\r\n", MAX_LINES, report)
     stops = positions(text, lambda block: (block == ord("\n")) | (block == ord("\r")))
     if not report.cut:  # else the last line may be half a URL
         stops = np.append(stops, np.int32(len(text)))

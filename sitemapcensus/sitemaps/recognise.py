@@ -8,7 +8,7 @@ from pyexpat import ExpatError, ParserCreate
 from typing import NamedTuple
 
 from sitemapcensus.findings import files
-from sitemapcensus.sitemaps.limits import MAX_JUNK_BYTES, MAX_PROLOG_BYTES
+from sitemapcensus.sitemaps.limits import MAX_PROLOG_BYTES
 from sitemapcensus.sitemaps.report import Report
 
 _FORMATS = {b"urlset": "urlset", b"sitemapindex": "index", b"rss": "rss", b"feed": "atom"}
@@ -51,7 +51,7 @@ def find_root(text: bytes, report: Report) -> Root | None:
 
 def before_any_root(text: bytes) -> bytes:
     """A body that is no sitemap, up to where it mentions one's root."""
-    mention = _ROOT.search(text, 0, MAX_JUNK_BYTES)
+    mention = _ROOT.search(text, 0, MAX_PROLOG_BYTES)
     return text[: mention.start()] if mention else text
 
 
@@ -94,8 +94,8 @@ _parse_short_prolog = lru_cache(256)(_parse_prolog)
 
 def _root_after_junk(text: bytes, start: int, report: Report) -> Root | None:
     """A root that follows stray output, such as a PHP warning. A page that only quotes a sitemap has none."""
-    end = start + MAX_JUNK_BYTES
-    if not _ROOT.search(text, start, end) or text.startswith((b"{", b'["', b"[{"), start):
+    end = start + MAX_PROLOG_BYTES
+    if text.startswith((b"{", b'["', b"[{"), start):
         return None
     inside: list[bytes] = []
     page = words = False
@@ -103,9 +103,11 @@ def _root_after_junk(text: bytes, start: int, report: Report) -> Root | None:
     for tag in _JUNK_TAG.finditer(text, start, end):
         words = words or bool(text[after : tag.start()].strip())
         after = tag.end()
+        if page and words:
+            return None
         if root := _ROOT.match(text, tag.start()):
             declared = text[: tag.start()].rstrip().endswith(b"?>")
-            if (page and words) or not _WRAPPERS.issuperset(inside):
+            if not _WRAPPERS.issuperset(inside):
                 return None
             if not declared and not _FIRST_CHILD.match(text, root.end(), end):
                 return None

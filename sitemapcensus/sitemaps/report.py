@@ -38,7 +38,8 @@ class Report:
         """Add a finding for the values that break a rule, if any do."""
         if count := np.count_nonzero(broken):
             row = int(broken.argmax())
-            self.add(rule, column.at[row], column.values[row].as_py()[:EXAMPLE_LENGTH], int(count))
+            example = column.values[row].as_buffer()[: 4 * EXAMPLE_LENGTH].to_pybytes().decode(errors="ignore")
+            self.add(rule, column.at[row], example, int(count))
 
     def flag_tags(self, rule: Rule, at: Ints, problem: str | None = None) -> None:
         """Add a finding for the elements that start at these positions, if any do."""

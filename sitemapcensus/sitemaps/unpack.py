@@ -10,7 +10,7 @@ import numpy as np
 from sitemapcensus.compression import GZIP_MAGIC, Gunzip
 from sitemapcensus.findings import files
 from sitemapcensus.sitemaps.arrays import BLOCK, blocks
-from sitemapcensus.sitemaps.limits import MAX_BYTES, MAX_GZIP_LAYERS, MAX_MARKS, MAX_TEXT_BYTES
+from sitemapcensus.sitemaps.limits import MAX_BYTES, MAX_GZIP_LAYERS, MAX_TEXT_BYTES
 from sitemapcensus.sitemaps.report import Report
 
 _GZIP_TRAILER = 8
@@ -74,15 +74,15 @@ def to_utf8(body: bytes, report: Report) -> bytes:
     return body[:valid]
 
 
-def limit_marks(text: bytes, marks: bytes, report: Report) -> bytes:
+def limit_marks(text: bytes, marks: bytes, limit: int, report: Report) -> bytes:
     """The text up to where one of these characters becomes too many. They are what memory grows with."""
-    if len(text) > MAX_MARKS:
+    if len(text) > limit:
         counts = np.zeros(len(marks), np.int64)
         for at, block in blocks(text):
             counts += [np.count_nonzero(block == mark) for mark in marks]
-            if counts.max() > MAX_MARKS:
+            if counts.max() > limit:
                 mark = marks[counts.argmax()]
-                report.give_up(at, MAX_MARKS, f"of the character {chr(mark)!r}")
+                report.give_up(at, limit, f"of the character {chr(mark)!r}")
                 return text[: text.rfind(mark, 0, at) + 1]
     return text
 

@@ -4,8 +4,8 @@ import gzip
 
 import pytest
 
-from sitemapcensus.sitemaps import MAX_BYTES, unpack
-from sitemapcensus.sitemaps.markup import layout, tokens
+from sitemapcensus.sitemaps import MAX_BYTES
+from sitemapcensus.sitemaps.markup import layout, reader, tokens
 from tests.sitemaps.samples import SITE, A, B, codes, loc, look, urlset
 
 OPENING = urlset(loc()).removesuffix("</urlset>\n").encode()
@@ -34,7 +34,7 @@ def test_a_text_sitemap_loses_the_line_that_is_cut():
 @pytest.mark.parametrize(
     ("module", "limit", "value"),
     [
-        (unpack, "MAX_MARKS", 30_000),
+        (reader, "MAX_MARKS", 30_000),
         (tokens, "MAX_DISTINCT_TAGS", 99),
         (tokens, "MAX_DISTINCT_ATTRIBUTES", 99),
         (layout, "MAX_SHAPE_TAGS", 999),

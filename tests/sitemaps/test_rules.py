@@ -278,8 +278,9 @@ def test_hosts_are_not_judged_where_the_location_is_unknown():
 
 
 def test_google_lets_a_news_sitemap_be_empty():
-    assert alarms(look(urlset(namespaces=NAMESPACES))) == []
-    assert [finding.code for finding in alarms(look(urlset(namespaces=XMLNS)))] == ["no-entries"]
+    for_news = f'{XMLNS} xmlns:n="http://www.google.com/schemas/sitemap-news/0.9"'
+    assert [finding.severity for finding in look(urlset(namespaces=for_news)).findings] == ["notice"]
+    assert [finding.code for finding in alarms(look(urlset(namespaces=NAMESPACES)))] == ["no-entries"]
 
 
 def test_a_damaged_transfer_is_reported_and_its_cut_is_not():

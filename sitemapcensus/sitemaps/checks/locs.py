@@ -13,7 +13,7 @@ from sitemapcensus.sitemaps import arrays
 from sitemapcensus.sitemaps.arrays import Ints, Mask
 from sitemapcensus.sitemaps.context import Context
 from sitemapcensus.sitemaps.document import Column
-from sitemapcensus.sitemaps.limits import MAX_HOSTS
+from sitemapcensus.sitemaps.limits import MAX_COMPARED, MAX_HOSTS
 from sitemapcensus.sitemaps.report import Report
 from sitemapcensus.urls import origin_of, resolve, split_origin
 
@@ -39,8 +39,8 @@ def check_locs(locs: Column, context: Context, report: Report) -> None:
     offsets, data = arrays.contents(values)
     if len(data) >= _TOO_LONG and (offsets[1:] - offsets[:-1]).max() >= _TOO_LONG:
         report.flag(entries.LOC_TOO_LONG, locs, arrays.character_lengths(values) >= _TOO_LONG)
-    known, which = arrays.distinct(values)
-    if len(known) < len(values):
+    known, which = arrays.distinct(values[:MAX_COMPARED] if len(values) > MAX_COMPARED else values)
+    if len(known) < len(which):
         report.flag(entries.LOC_DUPLICATE, locs, np.append(False, which[1:] <= np.maximum.accumulate(which)[:-1]))
 
     invalid = _check_origins(locs, context, report)
@@ -68,14 +68,12 @@ def _check_origins(locs: Column, context: Context, report: Report) -> Mask:
 
     others = locs.where(~own)
     heads, paths = _split(others.values)
-    known, which = arrays.distinct(heads)
     permitted = [split_origin(origin) for origin in (home, *context.origins) if origin] if home else []
-    judged = np.full(len(known), _OTHER_HOST if home else _PERMITTED)
-    judged[:MAX_HOSTS] = [_judge_origin(head, permitted) for head in known[:MAX_HOSTS].to_pylist()]
-    verdicts = judged.take(which)
-    for verdict in set(judged.tolist()) & _RULES.keys():
+    verdicts = _judge_origins(heads, permitted)
+    found = set(np.bincount(verdicts).nonzero()[0].tolist())
+    for verdict in found & _RULES.keys():
         report.flag(_RULES[verdict], others, verdicts == verdict)
-    if directory != "/" and _OWN in judged:
+    if directory != "/" and _OWN in found:
         report.flag(entries.LOC_OUTSIDE_DIRECTORY, others, (verdicts == _OWN) & ~_within(paths, "", directory))
     invalid = ~own
     invalid[~own] = verdicts == _INVALID
@@ -110,11 +108,23 @@ def _split(values: pa.Array) -> tuple[pa.Array, pa.Array]:
     return arrays.gather(data, starts, ends), arrays.gather(data, ends, stops)
 
 
+def _judge_origins(heads: pa.Array, permitted: list[tuple[str, str, int]]) -> Ints:
+    verdicts = np.full(len(heads), _OTHER_HOST if permitted else _PERMITTED, np.int8)
+    parsed = 0
+    for first in range(0, len(heads), MAX_HOSTS):
+        known, which = arrays.distinct(heads[first : first + MAX_HOSTS])
+        if (parsed := parsed + len(known)) > MAX_HOSTS:
+            break
+        judged = [_judge_origin(head, permitted) for head in arrays.openings(known)]
+        verdicts[first : first + MAX_HOSTS] = np.array(judged).take(which)
+    return verdicts
+
+
 def _judge_origin(head: str, permitted: list[tuple[str, str, int]]) -> int:
     """`permitted` starts with the file's own origin, and is empty if that is unknown."""
     if not _SCHEME_AND_HOST.match(head):
         return _NOT_ABSOLUTE
-    if len(head) > _TOO_LONG or not (url := resolve(head)):
+    if not (url := resolve(head)):
         return _INVALID
     origin = split_origin(origin_of(url))
     if not permitted or origin in permitted:

@@ -67,17 +67,21 @@ def restore_all(values: pa.Array) -> pa.Array:
 
 
 def _judge_characters(text: bytes, report: Report) -> None:
-    for at, block in arrays.blocks(text):
-        illegal = block < ord(" ")
-        if np.count_nonzero(illegal) != np.count_nonzero(block == ord("\n")):
-            illegal &= (block != ord("\n")) & (block != ord("\t")) & (block != ord("\r"))
-            if count := np.count_nonzero(illegal):
-                first = illegal.argmax()
-                report.add(files.XML_MALFORMED, int(at + first), f"illegal character U+{block[first]:04X}", int(count))
-    if b"\xef" in text:
-        for character in "\ufffe\uffff":
-            if (at := text.find(character.encode())) >= 0:
-                report.add(files.XML_MALFORMED, at, f"illegal character U+{ord(character):04X}")
+    """XML has no control characters but tab and the line ends, and neither U+FFFE nor U+FFFF."""
+    data = np.frombuffer(text, np.uint8)
+
+    def flag(found: Ints) -> None:
+        if len(found):
+            character = text[found[0] : found[0] + 3].decode(errors="ignore")[0]
+            report.add(files.XML_MALFORMED, found[0], f"illegal character U+{ord(character):04X}", len(found))
+
+    for at, block in arrays.blocks(data):
+        control = block < ord(" ")
+        if np.count_nonzero(control) != np.count_nonzero(block == ord("\n")):
+            flag(at + (control & (block != ord("\n")) & (block != ord("\t")) & (block != ord("\r"))).nonzero()[0])
+        if text.find(0xEF, at, at + len(block)) >= 0:
+            leads = at + (block == 0xEF).nonzero()[0]
+            flag(leads[(data[leads + 1] == 0xBF) & (data[leads + 2] >= 0xBE)])
 
 
 def _openers(text: bytes, start: int) -> Ints:
@@ -147,7 +151,7 @@ def _hide_asides(data: Bytes, starts: Ints, stops: Ints, report: Report) -> None
     bad = ~arrays.matches(asides, _GOOD_ASIDE) | arrays.matches(asides, _MISPLACED_DECLARATION)
     report.flag_tags(files.XML_MALFORMED, starts[bad], "bad comment or instruction")
     runs = np.diff(np.column_stack((starts, stops)).ravel())
-    inside = np.repeat(np.resize([True, False], len(runs)), runs)
+    inside = np.repeat(np.tile([True, False], len(starts))[:-1], runs)
     np.putmask(data[starts[0] : stops[-1]], inside, ord(COMMENT))
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from sitemapcensus.findings import files
 from sitemapcensus.findings.rule import Rule
-from sitemapcensus.sitemaps.limits import MAX_ATTRIBUTES, MAX_DEPTH
+from sitemapcensus.sitemaps.limits import MAX_DEPTH, MAX_PREFIXES
 from sitemapcensus.sitemaps.markup.tags import CLOSE, EMPTY, OPEN, Tag
 
 NO_PARTNER = -1
@@ -30,6 +31,7 @@ class Nesting:
         self.scope = scope  # as it is at the piece's end
         stack: list[tuple[int, Scope]] = []  # each open element, and the scope outside it
         names: list[str] = []
+        open_count: defaultdict[str, int] = defaultdict(int)
         for index, tag in enumerate(tags):
             kind = tag.kind
             if tag.broken:
@@ -40,13 +42,13 @@ class Nesting:
                     continue
                 if names[-1] != tag.name:
                     self.mismatched = True
-                    if tag.name not in names:
+                    if not open_count.get(tag.name):
                         note(faults, files.XML_MALFORMED, index, "closes no open element")
                         continue
                     while names[-1] != tag.name:
                         note(faults, files.XML_MALFORMED, stack.pop()[0], "never closed")
-                        names.pop()
-                names.pop()
+                        open_count[names.pop()] -= 1
+                open_count[names.pop()] -= 1
                 opener, scope = stack.pop()
                 partners[opener], partners[index] = index, opener
             elif kind in (OPEN, EMPTY):
@@ -58,6 +60,7 @@ class Nesting:
                     partners[index] = index
                 elif len(names) < MAX_DEPTH:
                     names.append(tag.name)
+                    open_count[tag.name] += 1
                     stack.append((index, scope))
                     scope = inner
                 else:
@@ -68,7 +71,7 @@ class Nesting:
 
 
 def _widened(scope: Scope, tag: Tag) -> Scope:
-    return {**scope, **dict(tag.bindings)} if len(scope) <= MAX_ATTRIBUTES + 2 else scope
+    return {**scope, **dict(tag.bindings)} if len(scope) <= MAX_PREFIXES else scope
 
 
 def pair_loose(loose: Iterable[tuple[int, Tag]]) -> tuple[str | None, int | None]:

@@ -12,6 +12,7 @@ from sitemapcensus.findings import entries, files
 from sitemapcensus.sitemaps import arrays
 from sitemapcensus.sitemaps.arrays import Ints
 from sitemapcensus.sitemaps.document import NO_VALUES, NOWHERE, Column, Document, Role, child_counts, owners
+from sitemapcensus.sitemaps.limits import MAX_MARKS
 from sitemapcensus.sitemaps.markup.escapes import COMMENT, restore_all, rewrite
 from sitemapcensus.sitemaps.markup.grammar import EXTENSIONS, GRAMMARS, Grammar
 from sitemapcensus.sitemaps.markup.layout import lay_out
@@ -29,13 +30,12 @@ _NO_ARTICLES = replace(files.NO_ENTRIES, severity="notice")
 
 def read_markup(text: bytes, root: Root, report: Report) -> Document:
     grammar = GRAMMARS[root.format]
-    elements = _Elements(limit_marks(text, b"<>&", report), root, report)
+    elements = _Elements(limit_marks(text, b"<>&", MAX_MARKS, report), root, report)
     starts = elements.find(Role.ENTRY)
     if elements.root:
         _judge_namespace(elements.root, root.at, grammar, report)
         if elements.is_closed and not len(starts):
-            is_news = EXTENSIONS["news"] in dict(elements.root.bindings).values()
-            report.add(_NO_ARTICLES if is_news else files.NO_ENTRIES, root.at)
+            report.add(_NO_ARTICLES if _is_for_news(elements.root) else files.NO_ENTRIES, root.at)
     locs = _addresses(elements, starts, root.format, report)
     return Document(root.format, starts, locs, elements.roles, elements.find, elements.column)
 
@@ -87,6 +87,12 @@ def _judge_namespace(tag: Tag, at: int, grammar: Grammar, report: Report) -> Non
             report.add(files.NAMESPACE_WRONG, at, namespace)
         else:
             report.quote(files.NAMESPACE_MISSING, at)
+
+
+def _is_for_news(root: Tag) -> bool:
+    """General generators declare every extension, and a news sitemap only its own and that of images."""
+    namespaces = dict(root.bindings).values()
+    return {name for name, namespace in EXTENSIONS.items() if namespace in namespaces} - {"image"} == {"news"}
 
 
 def _addresses(elements: _Elements, starts: Ints, format: str, report: Report) -> Column:

@@ -99,9 +99,10 @@ def _find_tags(data: Bytes, start: int, report: Report) -> tuple[Ints, Ints]:
     starts, stops = marks[rows], marks[1:][rows] + ~opens[1:][rows]
     spare = marks[1:][~opens[1:] & ~opens[:-1]]  # each `>` that follows another: text, or an attribute held one
     tags = starts.searchsorted(spare) - 1
-    for tag in _with_quotes(data, starts, stops, np.unique(tags)).tolist():
-        if whole := _WHOLE_TAG.match(data.data, starts[tag]):
-            stops[tag] = whole.end()
+    text, firsts, lasts = data.data, starts.data, stops.data
+    for tag in _with_quotes(data, starts, stops, tags[np.diff(tags, prepend=-1) > 0]).data:
+        if whole := _WHOLE_TAG.match(text, firsts[tag]):
+            lasts[tag] = whole.end()
     stray = spare[(spare >= stops[tags]) & (data[spare - 1] == ord("]")) & (data[spare - 2] == ord("]"))]
     report.flag_tags(files.XML_MALFORMED, stray - 2, "the end of no CDATA")
     if rows[-2] == len(opens) - 3:  # the file ends inside a tag

@@ -26,7 +26,7 @@ PART_SITES = 5000  # about a minute of a crawl
 CHUNK_SITES = 100_000
 
 
-def _pick(salt: str, weights: dict[str, float]) -> str:
+def _pick(salt: str, weights: dict[str, int]) -> str:
     """SQL for one of the keys, by weight."""
     cases, reached = "", 0.0
     for value, weight in weights.items():

@@ -18,7 +18,7 @@ from matplotlib.transforms import Affine2D
 from sitemapcensus.analysis.shares import SMALL_GROUP, Share, Shares
 from sitemapcensus.text import printable
 
-INK, MUTED, GRID, BAR, ACCENT = "#1b1f24", "#5f6873", "#e2e5e9", "#5b93b8", "#e0763c"
+INK, MUTED, GRID, BAR, ACCENT = "#1b1f24", "#5f6873", "#e6e9ec", "#5b93b8", "#e0763c"
 POINTS_AN_INCH = 72
 PNG_DPI = 144
 _STYLE: Any = {
@@ -82,7 +82,8 @@ class _Sheet:
         self.figure.text(x, y + size / 3, text, size=size, color=color, transform=self.points, **style)
 
     def lines(self, segments: list[list[tuple[float, float]]], color: str, width: float) -> None:
-        self.figure.add_artist(LineCollection(segments, colors=color, linewidths=width, transform=self.points))
+        lines = LineCollection(segments, colors=color, linewidths=width, transform=self.points, zorder=1)
+        self.figure.add_artist(lines)
 
 
 def _label_lines(row: Share, layout: Layout) -> list[str]:

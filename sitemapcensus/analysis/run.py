@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from datetime import datetime
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -82,9 +83,14 @@ class Run:
         return self.manifest.list.partition("?")[0].replace("\\", "/").rstrip("/").rpartition("/")[2]
 
     @property
+    def day(self) -> str:
+        started = datetime.fromisoformat(self.manifest.started_at)
+        return f"{started.day} {started:%B %Y}"
+
+    @property
     def source(self) -> str:
         progress = "" if self.finished else f"; unfinished, {self.sites_done:,} of {self.manifest.sites_listed:,} sites"
-        return f"Source: sitemapcensus, {self.list_name}, {self.manifest.started_at[:10]}{progress}."
+        return f"Source: sitemapcensus, {self.list_name}, {self.day}{progress}."
 
     def table(self, name: str) -> Rows:
         if name not in TABLES:

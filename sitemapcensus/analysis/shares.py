@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 Z = 1.959963984540054  # the normal quantile for 95%
 SMALL_GROUP = 50  # a share of fewer is marked
-CHART_ROWS = 25
+CHART_ROWS = 20
 COLUMNS = {"item": "string", "count": "int64", "n": "int64", "share": "double", "low": "double", "high": "double"}
 
 
@@ -67,7 +67,12 @@ class Share:
 
     @property
     def interval(self) -> str:
-        return f"{percent(self.low).removesuffix('%')}–{percent(self.high)}"
+        """With more digits where rounding would make its ends the same."""
+        low, high = percent(self.low), percent(self.high)
+        for digits in (1, 2, 3):
+            if low == high and low[0].isdigit():
+                low, high = (f"{100 * end:.{digits}f}%" for end in (self.low, self.high))
+        return low if low == high else f"{low.removesuffix('%')}–{high}"
 
     def __repr__(self) -> str:
         return f"{self.percent} ({self.interval}, n = {self.n:,}{', small group' * self.small})"

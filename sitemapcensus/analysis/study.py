@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from sitemapcensus.analysis import labels
 from sitemapcensus.analysis.database import literals
 from sitemapcensus.analysis.shares import Share, Shares
+from sitemapcensus.findings import CATALOGUE
 from sitemapcensus.items import CRAWLERS
 from sitemapcensus.platforms import GROUPS
 from sitemapcensus.robots.pointers import VERDICTS
@@ -35,7 +36,8 @@ SOFTWARE = f"CASE platform_group IN {UNRECOGNISED} WHEN true THEN 'unrecognised'
 
 AMONG_READ = "Among sites whose robots.txt is a text file."
 AMONG_NAMING = "Among sites that name a sitemap."
-AMONG_TRIED = "Among sites with a text robots.txt, less those that blocked us or disallow the file."
+LESS_UNKNOWN = "less those that blocked us or disallow the file."
+AMONG_TRIED = f"Among sites with a text robots.txt, {LESS_UNKNOWN}"
 
 MEASURES: list[str] = []
 Measure = Callable[["Study"], Iterable[Share]]
@@ -97,9 +99,9 @@ class Study:
 
     @measure("The headline figures", "Each among the sites that it can be asked of.")
     def headlines(self) -> Iterable[Share]:
-        yield from self._one("no_line", "robots.txt files that name no sitemap", f"NOT {NAMES}", READ)
-        yield from self._one("wrong", "Sites naming one that point wrongly", WRONG, NAMING)
-        names = {"named": "Named URLs that answer with a sitemap", "guessed": "Guesses that find a sitemap"}
+        yield from self._one("no_line", "Files that name no sitemap", f"NOT {NAMES}", READ)
+        yield from self._one("wrong", "Sites naming one with a wrong line", WRONG, NAMING)
+        names = {"named": "Named URLs that are a sitemap", "guessed": "Guesses that find a sitemap"}
         yield from labelled(self.sitemap_found, names)
 
     @measure("From the list to the sites counted", "Among all listed sites.", stressed=["robots_text"])
@@ -109,11 +111,11 @@ class Study:
             ("listed", "On the list", listed, True),
             ("crawled", "Crawled so far", self.run.sites_done, not self.run.finished),
             ("homepage_ok", "Homepage answered", self._count("homepage_outcome = 'ok'"), True),
-            ("robots_text", "robots.txt is a text file", self._count(READ), "robots" in stages),
+            ("robots_text", "robots.txt is text", self._count(READ), "robots" in stages),
             ("named", "It names a sitemap", self._count(NAMING), "robots" in stages),
-            ("found", "A sitemap answers there", self._count(f"{NAMING} AND {FOUND}"), "sitemap" in stages),
+            ("found", "That is a sitemap", self._count(f"{NAMING} AND {FOUND}"), "sitemap" in stages),
         ]
-        return [Share(item, count, listed, label) for item, label, count, shown in steps if shown and listed]
+        return [Share(item, count, listed, f"{label}: {count:,}") for item, label, count, on in steps if on and listed]
 
     @cached_property
     def blocked(self) -> int:
@@ -221,11 +223,11 @@ class Study:
         names = {"named": "Named", "guessed": "Guessed"}
         return self._by_rank(FOUND, TRIED, "sitemap_source", names)
 
-    @measure("What the first named URL answered with", AMONG_TRIED)
+    @measure("What the first named URL answered with", f"Among sites that name a sitemap, {LESS_UNKNOWN}")
     def named_answers(self) -> Iterable[Share]:
         return self._outcomes("sitemap_outcome", f"{TRIED} AND sitemap_source = 'named'", labels.ANSWERS)
 
-    @measure("What a guess at /sitemap.xml answered with", AMONG_TRIED)
+    @measure("What a guess at /sitemap.xml answered with", f"Among robots.txt files with no line, {LESS_UNKNOWN}")
     def guessed_answers(self) -> Iterable[Share]:
         names = {item: label for item, label in labels.ANSWERS.items() if item != "unusable"}
         return self._outcomes("sitemap_outcome", f"{TRIED} AND sitemap_source = 'guessed'", names)
@@ -233,7 +235,7 @@ class Study:
     @cached_property
     def _file_names(self) -> list[tuple[str, int, str | None, int | None]]:
         """The most common names: each with its sites, and with the platform group that most of those are in."""
-        name = r"lower(regexp_extract(url, '([^/?]*)/*(?:\?|$)', 1))"
+        name = r"lower(regexp_extract(url, '([^/?]*)/*(?:\?|$)', 1)[:100])"
         root = r"regexp_matches(url, '^[^/]*//[^/]*/*(\?|$)')"
         query = f"""
             WITH named AS (SELECT DISTINCT domain, if({root}, '/', {name}) AS name FROM pointers WHERE kind = 'own'),
@@ -255,7 +257,11 @@ class Study:
             if group and count:
                 yield Share(f"{name}, {group}", count, sites, f"{name}: {GROUPS.get(group, group)}")
 
-    @measure("The most common findings", "Among sites whose robots.txt was asked for, less those that blocked us.")
+    @measure(
+        "The most common findings",
+        "Among sites whose robots.txt was asked for, less those that blocked us. Errors are orange.",
+        stressed=[code for code, rule in CATALOGUE.items() if rule.severity == "error"],
+    )
     def findings(self) -> Iterable[Share]:
         query = f"""
             SELECT code, count(DISTINCT domain) AS sites FROM findings

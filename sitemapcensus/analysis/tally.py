@@ -21,7 +21,8 @@ def tally(database: Database, table: str, of: str, by: Sequence[str], among: str
     query = f"SELECT {chosen} FROM {table} WHERE ({among or 'true'})"
     types = dict(zip(names, database.sql(query).types, strict=True))
 
-    def counted(keys: list[str], source: str) -> list[tuple[tuple[str, ...], int]]:
+    def counted(keys: list[str]) -> Counter[tuple[str, ...]]:
+        source = query
         for key in keys:
             if types[key].endswith("[]"):
                 source = f"SELECT * REPLACE (unnest(list_distinct({key})) AS {key}) FROM ({source})"
@@ -29,14 +30,19 @@ def tally(database: Database, table: str, of: str, by: Sequence[str], among: str
         texts = "".join(f"{key}::VARCHAR, " for key in keys)
         grouped = f"GROUP BY {', '.join(keys)} ORDER BY {', '.join(keys)}" if keys else ""
         rows = database.sql(f"SELECT {texts} count(*) FROM ({source}) WHERE {known} {grouped}")
-        return [(row[:-1], row[-1]) for row in rows if row[-1]]
+        return Counter({row[:-1]: row[-1] for row in rows if row[-1]})
 
-    sizes = dict(counted(names[1:], query))
-    counts = Counter(dict(counted(names, query)))
+    counts = counted([*names[1:], "value"])
+    sizes: Counter[tuple[str, ...]] = Counter()
+    if types["value"].endswith("[]"):
+        sizes = counted(names[1:])
+    else:
+        for key, count in counts.items():
+            sizes[key[:-1]] += count
     if types["value"] == "BOOLEAN":
-        found = [(", ".join(group) or EVERYTHING, counts["true", *group], n) for group, n in sizes.items()]
+        found = [(", ".join(group) or EVERYTHING, counts[*group, "true"], n) for group, n in sizes.items()]
     else:
         place = {group: number for number, group in enumerate(sizes)}
-        ordered = sorted(counts.most_common(), key=lambda each: place[each[0][1:]])
-        found = [(", ".join([*key[1:], key[0]]), count, sizes[key[1:]]) for key, count in ordered]
+        ordered = sorted(counts.most_common(), key=lambda each: place[each[0][:-1]])
+        found = [(", ".join(key), count, sizes[key[:-1]]) for key, count in ordered]
     return [Share(item, count, n, item) for item, count, n in found]

@@ -79,7 +79,7 @@ class Diff:
         (compared,) = self._database.sql("SELECT count(*) FROM pairs").one()
         sizes = dict.fromkeys(CHANGES, compared) | {"added": self.new.sites_done, "dropped": self.old.sites_done}
         rows = [Share(kind, sites.get(kind, 0), sizes[kind], CHANGES[kind]) for kind in self._kinds if sizes[kind]]
-        title = f"Sites that changed since {self.old.manifest.started_at[:10]}"
+        title = f"Sites that changed since {self.old.day}"
         among = "Among sites in both runs; those added and dropped, among the sites of their own run."
         return Shares(title, rows, among, self.new.source, frozenset({"broke", "unreachable", "pages_fell"}))
 
@@ -102,7 +102,7 @@ class Diff:
 
     def _lines(self, limit: int) -> Iterator[str]:
         for name, run in (("Old", self.old), ("New", self.new)):
-            yield f"{name}: {run.path} ({run.manifest.started_at[:10]}, {run.sites_done:,} sites)"
+            yield f"{name}: {run.path} ({run.day}, {run.sites_done:,} sites)"
         yield from (f"Note: {note}" for note in self.notes)
         changed = [row for row in self.summary if row.count]
         for row in changed:

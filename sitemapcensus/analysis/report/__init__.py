@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -53,7 +52,6 @@ def _write_charts(run: Run, folder: Path, diff: Diff | None) -> dict[str, tuple[
 
 def _page(run: Run, diff: Diff | None, drawn: dict[str, tuple[object, ...]]) -> str:
     script = templates.source("report.js")
-    started = datetime.fromisoformat(run.manifest.started_at)
     return templates.render(
         "report.html",
         run=run,
@@ -63,7 +61,6 @@ def _page(run: Run, diff: Diff | None, drawn: dict[str, tuple[object, ...]]) -> 
         sites=site_table(run),
         rules=CATALOGUE,
         method=method_facts(run),
-        day=f"{started.day} {started:%B %Y}",
         style=templates.source("report.css"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),

@@ -106,6 +106,7 @@ for (const link of document.querySelectorAll("[data-site]")) {
     table.tBodies[0].rows[0].click();
   });
 }
+table.classList.toggle("unranked", sites.every((site) => site.rank === null));
 search.addEventListener("input", () => refresh());
 more.addEventListener("click", () => showMore(4 * PAGE));
 refresh();

@@ -1,0 +1,86 @@
+"""docs/tables.md: the run folder, from the columns in `items` and the fields of run.json."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+
+from docs.generate import table
+from sitemapcensus.fetching.session import MAX_REDIRECTS
+from sitemapcensus.items import FAILURES, TABLES, columns
+from sitemapcensus.store.manifest import FORMAT_VERSION, Manifest
+from sitemapcensus.store.schemas import ARROW_TYPES
+
+MANIFEST = {
+    "format_version": f"{FORMAT_VERSION}. A run of a newer format is refused.",
+    "list": "The list as it was given, less any credentials.",
+    "list_hash": "SHA-256 of the cleaned sites, so a list that is saved again is the same list.",
+    "sites_listed": "The sites in the whole list, after `tld` and `top`.",
+    "stages": "Which of `homepage`, `robots` and `sitemap` the rows went through.",
+    "options": "The arguments `tld`, `top`, `sitemaps`, `urls`, `pages` and `render`.",
+    "settings": "The settings that bear on the results, such as `USER_AGENT` and `DOWNLOAD_TIMEOUT`.",
+    "versions": "Of sitemapcensus and its main libraries.",
+    "started_at": "ISO 8601, UTC.",
+    "finished_at": "Null until the run is complete.",
+    "complete": "Whether every listed site has its row. It can be stale in folders merged by copying.",
+}
+FAILURE_MEANINGS = {
+    "dns_error": "The name does not resolve.",
+    "private_address": "It leads to a non-public address, which was not contacted.",
+    "connect_error": "No connection was made.",
+    "timeout": "No whole answer came in time.",
+    "tls_error": "The handshake failed, or the certificate is not valid.",
+    "protocol_error": "The answer is not HTTP, or was cut short.",
+    "bad_redirect": f"More than {MAX_REDIRECTS} redirects, or one that is not to http(s).",
+    "http_error": "The last status is an error.",
+}
+OUTCOMES = [
+    ("any", "blocked", "A bot challenge, or a 429 that persists. What lies behind it is unknown."),
+    ("homepage", "ok", "A page answered. Only such a site goes on to the next stages."),
+    ("homepage", "parked", "A parking or for-sale page."),
+    ("robots", "text", "A text file, which may be empty."),
+    ("robots", "html", "An HTML page. It allows everything, as a 4xx does."),
+    ("sitemap", "sitemap", "A urlset, an index, a feed or a list of URLs, valid or not."),
+    ("sitemap", "html", "An HTML page."),
+    ("sitemap", "other", "Any other body."),
+    ("sitemap", "disallowed", "Not fetched: robots.txt forbids it, or could not be read."),
+    ("sitemap", "unusable", "Not fetched: the pointer is `staging`, `template` or `invalid`."),
+]
+
+INTRODUCTION = """\
+# The tables
+
+A run is a folder. It holds `run.json`, and one folder of Parquet files for each table.
+
+```python
+pandas.read_parquet("output/my-run/sites")
+polars.read_parquet("output/my-run/sites")
+duckdb.sql("FROM 'output/my-run/sites/*.parquet'")
+sitemapcensus.open_run("output/my-run").sites.pandas()
+```
+
+- Every table exists, even with no rows, and joins to `sites` on `domain`.
+- Null means "not checked", never "no".
+- The tables can be read during a crawl. A site's rows reach the other tables just before they reach `sites`, so during a
+  crawl, or after a kill, join to `sites`. [`open_run`](notebooks.md) leaves such rows out by itself.
+- Text is stored as the site sent it. Escape it before you put it in a page or a spreadsheet."""
+
+
+def _type(kind: str) -> str:
+    return {"texts": "list of string", "time": "timestamp, UTC"}.get(kind, str(ARROW_TYPES[kind]))
+
+
+def page() -> str:
+    outcomes = [*(("any", name, FAILURE_MEANINGS[name]) for name in FAILURES), *OUTCOMES]
+    parts = [
+        INTRODUCTION,
+        table(["Table", "A row is"], ((f"[`{name}`](#{name})", row.__doc__) for name, row in TABLES.items())),
+        "## run.json",
+        table(["Field", "Meaning"], ((f"`{each.name}`", MANIFEST[each.name]) for each in fields(Manifest))),
+        "## Outcomes",
+        "The first rows are the failures, from the one that gets least far to the one that gets furthest.",
+        table(["Stage", "Outcome", "Meaning"], ((stage, f"`{name}`", meaning) for stage, name, meaning in outcomes)),
+    ]
+    for name, row in TABLES.items():
+        described = ((f"`{each.name}`", _type(each.kind), each.meaning) for each in columns(name))
+        parts += [f"## {name}", str(row.__doc__), table(["Column", "Type", "Meaning"], described)]
+    return "\n\n".join(parts) + "\n"

@@ -38,7 +38,7 @@ class Gunzip:
                     self._member, self.trailing = isal_zlib.decompressobj(_GZIP_FRAMING), b""
                 try:
                     pieces.append(self._member.decompress(step, room))
-                except isal_zlib.error:
+                except isal_zlib.error:  # type: ignore[misc]
                     self._corrupt = True
                 else:
                     room -= len(pieces[-1])

@@ -94,7 +94,7 @@ class Options:
         "Processes on this machine.",
         "one a core; 1 for short lists and under `shard`",
     )
-    shard: Shard = _argument(  # noqa: RUF009
+    shard: Shard = _argument(
         Shard(), _shard, "a part of a whole, such as `2/8`", "This job's part of the list, by a stable hash.", "all"
     )
 

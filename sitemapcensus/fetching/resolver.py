@@ -83,7 +83,7 @@ class Resolver:
         if result and result.nodes:
             return [node.addr[0].decode() for node in result.nodes]
         code = code or errno.ARES_ENODATA
-        error = _DEFINITE.get(code) or errno.strerror(code)
+        error = _DEFINITE.get(code) or str(errno.strerror(code))
         return Lookup(failure="dns_error", error=f"{host}: {error}", transient=code not in _DEFINITE)
 
     def _current_channel(self) -> pycares.Channel:

@@ -137,7 +137,7 @@ class Connection:
         self._curl.close()
         self._share.close()
 
-    def _open_socket(self, _purpose: int, address: Any) -> socket.socket | int:
+    def _open_socket(self, _purpose: int, address: Any) -> Any:
         """The last word on where a connection goes, whatever libcurl made of the URL."""
         family, kind, protocol, (ip, *_) = address
         if not self._proxy and not self._network.guard.allows(ip, self._host):

@@ -94,10 +94,12 @@ class Workers:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},  # Scrapyd's egg too
             )
         self._processes.add(process)
-        settings = self._crawler.settings.copy_to_dict() | {"FEEDS": {}, "FEED_URI": None, "LOG_FILE_APPEND": True}
+        settings = self._crawler.settings.copy_to_dict()
+        settings |= {"FEEDS": {}, "FEED_URI": None, "LOG_FILE_APPEND": True}
         job = replace(self._job, sites=share, lock_file=self._lock_file.fileno())
         reader, writer = await asyncio.open_connection(sock=ours)
-        counted, ending = 0, {}
+        counted = 0
+        ending: dict[str, Any] = {}
         try:
             writer.write(pickle.dumps((self._crawler.spidercls, settings, job)))
             with suppress(ConnectionError):

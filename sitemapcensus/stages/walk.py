@@ -150,7 +150,7 @@ class Walk:
             self._enqueue(result.children)
 
     async def _try(self, target: Target) -> _Result:
-        row = Sitemap(url=target.name, parent_url=target.parent and target.parent.name, source=target.source)
+        row = Sitemap(url=target.name, parent_url=target.parent.name if target.parent else None, source=target.source)
         result = _Result(target, row, [])
         if not target.url:
             row.outcome, row.error = "unusable", "it names no address that can be fetched"

@@ -37,8 +37,8 @@ class Manifest:
                 raise CensusError(
                     f"{folder} has format {version}, and this sitemapcensus reads up to {FORMAT_VERSION}: upgrade it"
                 )
-            known = {each.name: data[each.name] for each in fields(cls)}
-            return cls(**known | {"stages": tuple(data["stages"])})
+            data["stages"] = tuple(data["stages"])
+            return cls(**{each.name: data[each.name] for each in fields(cls)})
         except (FileNotFoundError, NotADirectoryError):
             raise CensusError(f"{folder} is not a run folder: it has no {NAME}") from None
         except (OSError, ValueError, KeyError, TypeError) as error:

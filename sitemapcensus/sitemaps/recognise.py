@@ -13,7 +13,8 @@ from sitemapcensus.sitemaps.report import Report
 
 _FORMATS = {b"urlset": "urlset", b"sitemapindex": "index", b"rss": "rss", b"feed": "atom"}
 _PREFIX = rb"(?:[\w.\x80-\xff-]{1,64}+:)?"
-_ROOT = re.compile(rb"<%s(urlset|sitemapindex|rss|feed)(?=[\s/>])" % _PREFIX)
+_ROOT = re.compile(rb"<%s(%s)(?=[\s/>])" % (_PREFIX, b"|".join(_FORMATS)))
+_ROOT_END = re.compile(rb"</%s(?:%s)\s*+>\s*+\Z" % (_PREFIX, b"|".join(_FORMATS)))
 _QUOTED = rb""""[^"]*+"|'[^']*+'"""
 _ASIDE = rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)"  # running to the end keeps failure linear
 _DOCTYPE = rb"<!DOCTYPE\s(?:[^\[>\"']++|%s)*+(?:\[(?:%s|%s|[^\]])*+\]\s*+)?>" % (_QUOTED, _ASIDE, _QUOTED)
@@ -49,6 +50,10 @@ def find_root(text: bytes, report: Report) -> Root | None:
     return Root(_FORMATS[root[1]], root.start(), entities)
 
 
+def ends_with_root(text: bytes) -> bool:
+    return bool(_ROOT_END.search(text[-1024:]))
+
+
 def before_any_root(text: bytes) -> bytes:
     """A body that is no sitemap, up to where it mentions one's root."""
     mention = _ROOT.search(text, 0, MAX_PROLOG_BYTES)
@@ -78,7 +83,7 @@ def _parse_prolog(prolog: bytes) -> int | None:
     def stop(*_: object) -> None:
         raise _EntityDeclared
 
-    parser = ParserCreate("utf-8")
+    parser = ParserCreate("utf-8", namespace_separator=" ")
     parser.EntityDeclHandler = stop
     try:
         parser.Parse(prolog + b"<root/>", True)

@@ -79,6 +79,7 @@ BROKEN = {
         ONE.replace("</url>", ""),
         ONE.replace("</urlset>", ""),
         ONE.replace("1.0", "2.0"),
+        ONE.replace("<?xml", "<?xml:"),
         "<!-- first -->" + ONE,
         "\ufeff\ufeff" + ONE,
     ],

@@ -15,7 +15,7 @@ from sitemapcensus.findings import files
 from sitemapcensus.sitemaps import arrays
 from sitemapcensus.sitemaps.arrays import BINARY, Bytes, Ints, Mask, positions
 from sitemapcensus.sitemaps.document import NOWHERE
-from sitemapcensus.sitemaps.recognise import Root
+from sitemapcensus.sitemaps.recognise import Root, ends_with_root
 from sitemapcensus.sitemaps.report import Report
 
 CDATA, COMMENT, _PADDING = b"\xfd", b"\xfe", b"\xff"  # in place of CDATA's brackets, a comment, the rest of a reference
@@ -96,7 +96,7 @@ def _openers(text: bytes, start: int) -> Ints:
 
 
 def _hide_sections(data: Bytes, openers: Ints, report: Report) -> None:
-    starts, stops, is_cdata = _find_sections(data, openers)
+    starts, stops, is_cdata = _find_sections(data, openers, ends_with_root(report.text) and not report.cut)
     if not len(starts):
         return
     if stops[-1] > len(data):
@@ -110,8 +110,11 @@ def _hide_sections(data: Bytes, openers: Ints, report: Report) -> None:
         _hide_cdata(data, starts[is_cdata], stops[is_cdata])
 
 
-def _find_sections(data: Bytes, opening: Ints) -> tuple[Ints, Ints, Mask]:
-    """Starts, stops and whether each is CDATA. One that is never closed stops beyond the data."""
+def _find_sections(data: Bytes, opening: Ints, is_whole: bool) -> tuple[Ints, Ints, Mask]:
+    """Starts, stops and whether each is CDATA.
+
+    One that is never closed stops beyond the data, unless the file is whole: then it is only a bad tag.
+    """
     closing = positions(data, lambda block: block == ord(">"), opening[0])
     stops = np.zeros_like(opening)
     for opener, closer in _SECTIONS:
@@ -119,13 +122,14 @@ def _find_sections(data: Bytes, opening: Ints) -> tuple[Ints, Ints, Mask]:
             before = closing - (len(closer) - 1)
             ends = np.append(before[_rows_with(data, before, closer[:-1])], np.int32(len(data)))
             stops[rows] = ends[ends.searchsorted(opening[rows] + len(opener))] + len(closer)
-    starts, stops = opening[stops > 0], stops[stops > 0]
+    is_section = (stops > 0) & ((stops <= len(data)) | (not is_whole))
+    starts, stops = opening[is_section], stops[is_section]
     if (starts[1:] < stops[:-1]).any():  # what looks like a section inside another is none
         following, real, row = starts.searchsorted(stops).data, bytearray(len(starts)), 0
         while row < len(real):
             real[row], row = True, following[row]
         starts, stops = starts[np.frombuffer(real, np.bool_)], stops[np.frombuffer(real, np.bool_)]
-    return starts, stops, ((data.take(starts + 1) == ord("!")) & (data.take(starts + 2, mode="clip") == ord("[")))
+    return starts, stops, (data.take(starts + 1) == ord("!")) & (data.take(starts + 2, mode="clip") == ord("["))
 
 
 def _rows_with(data: Bytes, starts: Ints, literal: bytes) -> Ints:

@@ -24,7 +24,7 @@ from sitemapcensus.sitemaps.report import Report
 _OUTERMOST = {"": "", "xml": "http://www.w3.org/XML/1998/namespace"}
 _STEPS = {OPEN: 1, CLOSE: -1}
 _WIDTH = 4  # bytes in a tag's number
-_SHAPE_COST = 8  # what a shape costs besides its tags, counted as tags
+_LEAST_COST = 40  # a short shape counts as this many tags, which bounds how many shapes there are
 _LONGEST_REMEMBERED = 4096  # bytes of distinct tags and shapes; files from one generator share them
 
 
@@ -48,7 +48,7 @@ class _Reading(NamedTuple):
 
 def lay_out(tokens: Tokens, grammar: Grammar, report: Report) -> Layout:
     bounds, shapes, shape_of = _split(tokens.numbers, tokens.tags, grammar)
-    if len(tokens.numbers) * (1 + _SHAPE_COST) > MAX_SHAPE_TAGS and (stop := _affordable(bounds, shapes, shape_of)):
+    if len(tokens.numbers) * _LEAST_COST > MAX_SHAPE_TAGS and (stop := _affordable(bounds, shapes, shape_of)):
         report.give_up(tokens.starts[stop], MAX_SHAPE_TAGS, "tags in entries that are unlike all earlier ones")
         bounds, shapes, shape_of = _split(np.append(tokens.numbers[:stop], np.int32(0)), tokens.tags, grammar)
     small = shapes.get_total_buffer_size() + tokens.variety < _LONGEST_REMEMBERED
@@ -84,7 +84,7 @@ def _split(numbers: Ints, tags: tuple[Tag, ...], grammar: Grammar) -> tuple[Ints
 
 def _affordable(bounds: Ints, shapes: pa.Array, shape_of: Ints) -> int | None:
     """The row at which the distinct shapes become too much to read, if they do."""
-    costs = np.cumsum(arrays.byte_lengths(shapes) // _WIDTH + _SHAPE_COST)
+    costs = np.maximum(arrays.byte_lengths(shapes) // _WIDTH, _LEAST_COST).cumsum()
     shape = int(costs.searchsorted(MAX_SHAPE_TAGS, "right"))
     if shape == len(shapes):
         return None

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import logging
 
 from scrapy.commands import crawl
 
 from sitemapcensus.cli import MISUSE, complain
 from sitemapcensus.errors import CensusError
+from sitemapcensus.text import printable
 
 INTERRUPTED = 130
 
@@ -40,5 +42,7 @@ class Command(crawl.Command):
             self.exitcode = 1
 
     def _fail(self, error: CensusError, status: int) -> None:
+        if status == MISUSE and self.settings and self.settings["LOG_FILE"]:  # all that Scrapyd shows of a job
+            logging.getLogger("sitemapcensus").error("The crawl cannot start: %s", printable(str(error)))
         complain(error)
         self.exitcode = status

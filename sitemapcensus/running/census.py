@@ -6,6 +6,7 @@ import logging
 import shlex
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any
@@ -84,9 +85,10 @@ class Census:
         settings = self._crawler.settings
         feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))
         text = "\n".join(map(printable, lines))
-        print(text, file=sys.stderr if feeds_to_stdout else sys.stdout, flush=True)
         if settings["LOG_FILE"]:
             logger.warning("%s", text)
+        with suppress(BrokenPipeError):  # a job may outlive its Scrapyd
+            print(text, file=sys.stderr if feeds_to_stdout else sys.stdout, flush=True)
 
     def _resume_command(self) -> str:
         """What the user typed if this is their command line, and else its equal."""

@@ -47,6 +47,7 @@ CENSUS_MAX_SECONDS = 4 * 3600
 
 CENSUS_PLATFORM_RULES = ""
 CENSUS_CHROMIUM = ""
+CENSUS_LIST_HASH = ""  # the start of the `list_hash` that the list must have; `fleet` holds its jobs to one list by it
 
 # Only http and https, through our handler. The stock middleware is off: `fetching` does its work a site at a time.
 ASYNCIO_EVENT_LOOP = "uvloop.Loop"

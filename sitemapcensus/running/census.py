@@ -46,10 +46,13 @@ class Census:
             raise cannot_write(Path(options.out or "output"), error) from None
         self.job, self.folder = self._plan.job, self._plan.folder
         self._earlier_parts = self.folder.site_parts()
-        self.is_complete = False
+        self.is_complete = self._holds_every_shard = False
         self._report: list[str] = []
 
     def begin(self) -> None:
+        if "shard" in self._arguments:
+            listed, folder = self._plan.manifest, self.folder.path.absolute()
+            self.progress.note(f"List {listed.list_hash[:16]} has {listed.sites_listed:,} sites. Its run is {folder}")
         total, left, workers = self._plan.total, self.job.sites.num_rows, self.job.workers
         work = f"Crawling {total:,} sites" if left == total else f"Resuming: {left:,} of {total:,} sites are left"
         self.progress.note(f"{work}, in {self.folder.path}" + (f", with {workers} workers" if workers > 1 else ""))
@@ -72,7 +75,7 @@ class Census:
                 by_workers = new_parts if self.job.workers > 1 else ()
                 await feeds.export(self._crawler, self.folder.shard, self._earlier_parts, by_workers)
             finally:
-                self.folder.finish()
+                self._holds_every_shard = self.folder.finish()
         except OSError as error:
             raise cannot_write(self.folder.path, error) from None
 
@@ -81,6 +84,8 @@ class Census:
         if not self.is_complete:
             lines.append(f"The run is not finished. To resume it: {self._resume_command()}")
         elif "shard" in self._arguments:
+            if self._holds_every_shard:
+                lines.append("The folder holds the whole run.")
             lines.append(f"Shard {shard} is complete.")
         settings = self._crawler.settings
         feeds_to_stdout = any(str(uri).startswith("stdout:") for uri in settings.getdict("FEEDS"))

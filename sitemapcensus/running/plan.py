@@ -56,6 +56,7 @@ class Plan:
     job: Job
     stages: tuple[str, ...]  # that the folder will hold
     total: int  # sites in the shard, done or not
+    manifest: Manifest
 
 
 def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, audience: Audience) -> Plan:
@@ -71,10 +72,16 @@ def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, aud
     held = tuple(stage for stage in STAGES if stage in (*done, *to_do))
     options = replace(options, **{name: getattr(Options, name) for name in _options_of(set(STAGES) - set(held))})
 
+    manifest = _manifest(options, held, listed, settings)
+    if not manifest.list_hash.startswith(settings["CENSUS_LIST_HASH"]):
+        raise CensusError(
+            f"the list {manifest.list} has changed, or differs between machines: "
+            f"its hash here is {manifest.list_hash[:16]}, not {settings['CENSUS_LIST_HASH']}"
+        )
     folder = RunFolder(Path(options.out).expanduser() if options.out else _fresh_folder(name), options.shard)
     if earlier and earlier.resolve() == folder.path.resolve():
         raise CensusError("`out` must be another folder than the earlier run's")
-    folder.claim(_manifest(options, held, listed, settings), listed)
+    folder.claim(manifest, listed)
     mine = options.shard.select(listed)
     pending = folder.missing(mine)
     job = Job(
@@ -87,14 +94,15 @@ def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, aud
         is_long=pending.num_rows >= LONG_LIST,
         workers=_workers(options, pending.num_rows),
     )
-    return Plan(folder, job, held, mine.num_rows)
+    return Plan(folder, job, held, mine.num_rows, manifest)
 
 
 def _read(options: Options, settings: Settings, audience: Audience) -> tuple[pa.Table, str]:
     out = Path(options.out or "").expanduser()
-    if options.out and resolve(options.list) and (out / NAME).exists():
-        started = Manifest.read(out)
-        if started.list == options.list and _same_cut(started, options):  # the URL may hold a newer list by now
+    if options.out and (out / NAME).exists():
+        started, pinned = Manifest.read(out), settings["CENSUS_LIST_HASH"]
+        same_url = resolve(options.list) and started.list == options.list  # which may hold a newer list by now
+        if (started.list_hash.startswith(pinned) if pinned else same_url) and _same_cut(started, options):
             return parts.read(out / LIST), out.name
     listing = read_list(options.list, options.tld, options.top, partial(download_list, settings))
     for line, text in listing.rejected[:_REJECTS_SHOWN]:

@@ -71,7 +71,7 @@ class RunFolder:
                 if path.name not in committed:
                     path.unlink(missing_ok=True)
 
-    def finish(self) -> None:
+    def finish(self) -> bool:
         """Let run.json say whether every listed site is in, whichever shard's it is, and let go of the folder."""
         try:
             with self._locks.manifest():
@@ -81,6 +81,7 @@ class RunFolder:
                 if complete != manifest.complete:
                     manifest.complete, manifest.finished_at = complete, now() if complete else None
                     manifest.write(self.path)
+                return complete
         finally:
             self._locks.release()
 

@@ -32,6 +32,7 @@ from sitemapcensus.store.shards import Shard
 from sitemapcensus.urls import origin_of, resolve, without_secrets
 
 LONG_LIST = 500
+LONG_SHARD = 25  # a long list's shard is long too, unless all its sites could be dead by chance
 SITES_A_WORKER = 1000  # fewer are not worth a process
 _REJECTS_SHOWN = 20
 _OPTIONS_BY_STAGE = {"homepage": ("render",), "robots": (), "sitemap": ("sitemaps", "urls", "pages")}
@@ -91,7 +92,7 @@ def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, aud
         stages=to_do,
         earlier=earlier,
         witnesses=_witnesses(folder.path) or (_witnesses(earlier) if earlier else ()),
-        is_long=pending.num_rows >= LONG_LIST,
+        is_long=pending.num_rows >= max(LONG_LIST / options.shard.total, LONG_SHARD),
         workers=_workers(options, pending.num_rows),
     )
     return Plan(folder, job, held, mine.num_rows, manifest)

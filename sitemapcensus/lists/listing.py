@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from sitemapcensus.errors import CensusError
 from sitemapcensus.lists import sources
+from sitemapcensus.lists.arrays import uint32s
 from sitemapcensus.lists.cells import domain_of, domains_of, ranks_of
 from sitemapcensus.lists.layout import SAMPLE_ROWS, Layout, find_layout
 from sitemapcensus.lists.rows import BREAK, columns_of, is_skipped, rows_of
@@ -22,6 +23,7 @@ from sitemapcensus.text import printable
 MAX_ROWS = 50_000_000
 MAX_REPORTED = 1_000
 _REPORTED_LENGTH = 200
+_PARTS = 8  # a power of two
 
 Rejected = list[tuple[int, str]]
 
@@ -139,7 +141,12 @@ def _gather(tables: Iterator[pa.Table], top: int | None) -> tuple[pa.Table, pa.A
 
 
 def _firsts(domains: pa.ChunkedArray) -> pa.Array:
-    distinct = pc.unique(domains).drop_null()
-    if len(distinct) == len(domains) - domains.null_count:
-        return pc.indices_nonzero(pc.is_valid(domains).combine_chunks())
-    return pc.index_in(distinct, value_set=domains)
+    """The first row of each domain. Repeats have equal lengths, so one hash table needs only a part of the list."""
+    parts = pc.bit_wise_and(pc.binary_length(domains).combine_chunks().view(pa.uint32()), uint32s([_PARTS - 1])[0])
+    firsts = []
+    for part in uint32s(range(_PARTS)):
+        chosen = pc.equal(parts, part)
+        rows, some = pc.indices_nonzero(chosen), domains.filter(chosen)
+        distinct = pc.unique(some)
+        firsts.append(rows if len(distinct) == len(some) else rows.take(pc.index_in(distinct, value_set=some)))
+    return pa.concat_arrays(firsts).sort()

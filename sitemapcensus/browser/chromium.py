@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import os
 from contextlib import closing, suppress
-from itertools import count
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -55,11 +54,11 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self.config = Config.from_settings(Settings())
         self.config.restart_disconnected_browser = False
         self.config.target_closed_max_retries = 0
-        self.lost = False  # it has crashed or hangs, and must be replaced
+        self.lost = False  # it has crashed, hangs or was stopped
+        self.visits = 0
         self._resolver = resolver
         self._requests_a_host = int(number(crawler.settings, "CONCURRENT_REQUESTS_PER_DOMAIN", 1))
         self._closed_gate = Gate()
-        self._visits = count()
 
     async def start(self, program: str) -> None:
         self.config.launch_options = launch_options(program) | {"proxy": await self._closed_gate.open()}
@@ -74,12 +73,14 @@ class Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def stop(self) -> None:
         """End the driver, which ends Chromium and removes its profile."""
+        self.lost = True
         with closing(self._closed_gate), suppress(Exception):
             await asyncio.wait_for(self.browser_provider.close(), _CLOSE_SECONDS)
 
     async def render(self, url: str) -> Answer:
         """Open `url` in a browser context and behind a gate that no other site shares."""
-        network, gate, name = self._resolver.network, Gate(self._resolver), str(next(self._visits))
+        self.visits += 1
+        network, gate, name = self._resolver.network, Gate(self._resolver), str(self.visits)
         seconds = min(network.timeout, MAX_PAGE_SECONDS)
         visit = Visit(url, gate, seconds, self._requests_a_host)
         context = {

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sitemapcensus.fetching.resolver import Resolver
 
 PAGES_AT_ONCE = 4
+PAGES_A_CHROMIUM = 500  # then a new one is started, so that what it leaks does not add up
 
 
 class Browser:
@@ -46,8 +47,11 @@ class Browser:
         """The answer, and whether it failed with the browser. The try takes the room of `pages` pages."""
         async with AsyncExitStack() as room:
             async with self._queueing:
-                for _ in range(pages):
+                worn = self._chromium and self._chromium.visits >= PAGES_A_CHROMIUM
+                for _ in range(PAGES_AT_ONCE if worn else pages):
                     await room.enter_async_context(self._pages)
+                if worn:
+                    await self.close()
             chromium = await self._running()
             answer = await chromium.render(url)
         return answer, chromium.lost and answer.failure in ("protocol_error", "timeout")

@@ -61,6 +61,7 @@ class Visit:
         tab.on("request", self._on_request)
         tab.on("requestfailed", self._on_failure)
         tab.on("crash", lambda _: self.fail("protocol_error", "the page crashed"))
+        tab.on("close", lambda _: self.fail("protocol_error", "the page was closed"))
         await tab.route("**", self._admit)
 
     async def settle(self, tab: Tab) -> None:

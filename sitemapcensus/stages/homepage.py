@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sitemapcensus.fetching.answer import Answer
 from sitemapcensus.fetching.resolver import literal
 from sitemapcensus.items import FAILURES, Site
-from sitemapcensus.pages import Page, challenge
+from sitemapcensus.pages import Page
 from sitemapcensus.stages.visit import Visit
 from sitemapcensus.urls import origin_of, resolve
 
@@ -63,14 +63,14 @@ async def _land(visit: Visit, answer: Answer, page: Page) -> None:
     site.rendered = False if render else None
     if render and site.needs_browser:
         shown = await render(answer.url)
-        if shown.failure:
+        if shown.failure and shown.failure != "blocked":
             site.render_error = f"{shown.failure}: {shown.error}"
         else:
             shown.chain = answer.chain[:-1] + shown.chain
             answer, page, site.rendered = shown, Page(shown.url, shown.headers, shown.body), True
     site.landing_url = answer.url
-    if site.rendered and (vendor := challenge(answer.status or 200, answer.headers, answer.body)):
-        _record(site, answer, "blocked", f"a bot challenge ({vendor})")
+    if answer.failure:  # the browser was led to a challenge
+        _record(site, answer, answer.failure, answer.error)
     elif page.parked:
         _record(site, answer, "parked", page.parked)
     else:

@@ -19,7 +19,7 @@ VERDICTS = {
 """The verdicts from worst to best, and the kinds that count as each."""
 
 _WRONG = VERDICTS["broken"] + VERDICTS["mismatched"]
-_PARTS = re.compile(r"(?P<scheme>(?:https?:)?//)?(?P<host>[^/?]*)(?P<path>.*)", re.IGNORECASE | re.DOTALL)
+_PARTS = re.compile(r"(?P<scheme>(?:https?:)?//)?(?P<host>[^/?\\]*)(?P<path>.*)", re.IGNORECASE | re.DOTALL)
 _NOT_ONE_URL = re.compile(r'[\x00-\x20\x7f"<>]|[,;|]https?://', re.IGNORECASE)
 _PLACEHOLDER = re.compile(
     r"""[{}$] | %7[Bb] | ^%s | %\( | %[A-Za-z_]{3,40}% | (?:^|\.)__[A-Za-z]

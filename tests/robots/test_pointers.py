@@ -13,7 +13,13 @@ KINDS = {
     "www_twin": ["https://example.pl/s.xml", "http://example.pl/s.xml"],
     "template": [
         *("{page_domain}/s.xml", "https://{{ host }}/s.xml", "${SITE_URL}/s.xml", "%PUBLIC_URL%/s.xml"),
-        *("undefined/s.xml", "https://undefined:3000/s.xml", "https://[domain]/s.xml", "<?php echo $u ?>/s.xml"),
+        *(
+            "undefined/s.xml",
+            "https://undefined:3000/s.xml",
+            "https://[domain]/s.xml",
+            "https://undefined\\s.xml",
+            "<?php echo $u ?>/s.xml",
+        ),
     ],
     "no_scheme": ["//www.example.pl/s.xml", "www.example.pl/s.xml", "other.co.uk", "files.zip/s.xml", "żółw.рф/s"],
     "relative": ["/s.xml", "sitemap.xml", "sitemap.zip", "./a/s.xml", "site/s.xml", "/undefined/s", "s-{lang}.xml"],

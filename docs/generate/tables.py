@@ -49,7 +49,7 @@ OUTCOMES = [
 INTRODUCTION = """\
 # The tables
 
-A run is a folder. It holds `run.json`, and one folder of Parquet files for each table.
+A run is a folder. It holds `run.json`, `list.parquet` (the cleaned list), and a folder of Parquet files for each table.
 
 ```python
 pandas.read_parquet("output/my-run/sites")
@@ -60,8 +60,8 @@ sitemapcensus.open_run("output/my-run").sites.pandas()
 
 - Every table exists, even with no rows, and joins to `sites` on `domain`.
 - Null means "not checked", never "no".
-- The tables can be read during a crawl. A site's rows reach the other tables just before they reach `sites`, so during a
-  crawl, or after a kill, join to `sites`. [`open_run`](notebooks.md) leaves such rows out by itself.
+- The tables can be read during a crawl. A site's rows reach the other tables just before they reach `sites`, so during
+  a crawl, or after a kill, join to `sites`. [`open_run`](notebooks.md) leaves such rows out by itself.
 - Text is stored as the site sent it. Escape it before you put it in a page or a spreadsheet."""
 
 

@@ -68,7 +68,7 @@ class Database:
 
         spill = Path(tempfile.gettempdir(), f"sitemapcensus-{uuid.uuid4().hex}")  # made only if memory runs short
         self._connection = duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": str(spill)})
-        self.execute("SET TimeZone = 'UTC'; SET enable_progress_bar = false; SET parquet_metadata_cache = true")
+        self.execute("SET TimeZone = 'UTC'; SET parquet_metadata_cache = true")
 
     def attach(self, parts: dict[str, list[Path]], prefix: str = "") -> None:
         """Make a view of each table. It has every declared column, whatever the files hold."""

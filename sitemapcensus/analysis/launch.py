@@ -5,16 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Mapping
-from datetime import UTC, datetime
 from pathlib import Path
 
 from sitemapcensus.analysis.run import OUTPUT, Run, open_run
 from sitemapcensus.errors import CensusError
+
+_RUN_FOLDER = "Run folder: "  # starts a line of the crawl's summary
 
 
 def crawl(
@@ -28,15 +28,15 @@ def crawl(
     `arguments` are the spider's, such as `sitemaps="all"` or `urls=True`, and `settings` are Scrapy's. The crawl has a
     process of its own, so it works inside a notebook's event loop, and more than once.
     """
-    source = os.path.expanduser(list) if isinstance(list, str | os.PathLike) else _saved(list)  # noqa: PTH111 (or a URL)
-    folder = _new_folder(source) if out is None else Path(out).expanduser()
+    folder = None if out is None else Path(out).expanduser()
+    source = list if isinstance(list, str | os.PathLike) else _saved(list, folder.parent if folder else OUTPUT)
     command = [sys.executable, "-m", "sitemapcensus", "crawl", "census"]
     for flag, values in (("-a", {"list": source, "out": folder, **arguments}), ("-s", settings or {})):
         for name, value in values.items():
             if value is not None:
                 command += [flag, f"{name}={_spelled(value, flag)}"]
-    _relay(command)
-    return open_run(folder)
+    announced = _relay(command)
+    return open_run(folder or announced)
 
 
 def _spelled(value: object, flag: str) -> str:
@@ -49,26 +49,27 @@ def _spelled(value: object, flag: str) -> str:
     return str(value)
 
 
-def _saved(domains: Iterable[str]) -> str:
+def _saved(domains: Iterable[str], folder: Path) -> Path:
     """A file named after its content, which stays, so that the printed command can resume the crawl."""
     content = "".join(f"{domain}\n" for domain in domains).encode(errors="replace")
-    path = OUTPUT / f"domains-{hashlib.sha256(content).hexdigest()[:8]}.txt"
-    OUTPUT.mkdir(exist_ok=True)
-    path.write_bytes(content)
-    return str(path)
+    path = folder / f"domains-{hashlib.sha256(content).hexdigest()[:8]}.txt"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:
+        raise CensusError(f"cannot save the list in {folder}: {error.strerror}") from None
+    return path
 
 
-def _new_folder(source: str) -> Path:
-    name = re.sub(r"[^\w-]+", "-", Path(source.partition("?")[0]).name.partition(".")[0]) or "list"
-    return OUTPUT / f"{name}-{datetime.now(UTC):%Y%m%dT%H%M%SZ}"
+def _relay(command: list[str]) -> str:
+    """Print the crawl's lines as they come, and return the run folder that it names.
 
-
-def _relay(command: list[str]) -> None:
-    """Print the crawl's lines as they come. It has its own session, so an interrupt reaches it once, from here."""
+    The process has its own session, so an interrupt reaches it once, from here.
+    """
     package_parent = str(Path(__file__).resolve().parents[2])  # a checkout need not be installed
     paths = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), package_parent]))
     environment = os.environ | {"PYTHONPATH": paths, "PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8"}
-    last, interrupted = "", False
+    last, folder, interrupted = "", "", False
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -84,6 +85,8 @@ def _relay(command: list[str]) -> None:
                 for line in process.stdout or ():
                     print(line, end="", flush=True)
                     last = line.strip() or last
+                    if line.startswith(_RUN_FOLDER):
+                        folder = line.removeprefix(_RUN_FOLDER).rstrip("\n")
                 process.wait()
             except KeyboardInterrupt:
                 interrupted = True
@@ -91,4 +94,6 @@ def _relay(command: list[str]) -> None:
     if interrupted:
         raise KeyboardInterrupt
     if process.returncode:
-        raise CensusError(last or f"the crawl ended with status {process.returncode}")
+        cause = last.removeprefix("sitemapcensus: error: ")
+        raise CensusError(cause or f"the crawl ended with status {process.returncode}")
+    return folder

@@ -29,7 +29,7 @@ def percent(share: float) -> str:
         return "<0.1%"
     if 0.9995 <= share < 1:
         return ">99.9%"
-    return f"{round(100 * share, 0 if 0.1 <= share < 0.995 else 1):g}%"
+    return f"{round(100 * share + 1e-9, 0 if 0.1 <= share < 0.995 else 1):g}%"  # halves go up
 
 
 @dataclass(frozen=True, slots=True)

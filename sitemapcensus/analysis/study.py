@@ -136,13 +136,13 @@ class Study:
 
     @measure(
         "Pointers that leave the site’s own address",
-        f"{AMONG_NAMING} A site counts once for each kind that it has.",
+        f"{AMONG_NAMING} A site counts once for each kind that it has. Wrong kinds are orange.",
         stressed=MISMATCHED + BROKEN,
         unplotted=["own"],
     )
     def pointer_kinds(self) -> Iterable[Share]:
         counts = self.run.sql("SELECT kind, count(DISTINCT domain) FROM pointers GROUP BY kind")
-        return out_of(self._count(NAMING), dict(iter(counts)), labels.KINDS)
+        return sorted(out_of(self._count(NAMING), dict(iter(counts)), labels.KINDS), key=lambda row: -row.count)
 
     @measure("Sites with a wrong pointer", AMONG_NAMING, stressed=["wrong"])
     def wrong_pointers(self) -> Iterable[Share]:
@@ -251,7 +251,9 @@ class Study:
         (n,) = self.run.sql("SELECT count(DISTINCT domain) FROM pointers WHERE kind = 'own'").one()
         return [Share(name, sites, n, name) for name, sites, _, _ in self._file_names]
 
-    @measure("The platform that each name goes with most", "Among sites that point to that name on their own address.")
+    @measure(
+        "The platform group that each name goes with most", "Among sites that point to that name on their own address."
+    )
     def file_name_platforms(self) -> Iterable[Share]:
         for name, sites, group, count in self._file_names:
             if group and count:

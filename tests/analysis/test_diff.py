@@ -120,6 +120,12 @@ def test_samples_of_different_sizes_are_not_compared(tmp_path):
     assert not len(write_run(tmp_path / "new", [sampled()], {"pages": 1}).diff(old).changes)
 
 
+def test_a_change_of_our_platform_rules_is_no_move(tmp_path):
+    old = write_run(tmp_path / "old", [site(D)])
+    new = write_run(tmp_path / "new", [site(D, platform_group="shoper")], settings={"CENSUS_PLATFORM_RULES": "my.toml"})
+    assert not len(new.diff(old).changes)
+
+
 def test_swapping_two_runs_swaps_their_changes(tmp_path):
     one, other = (open_run(make_run(tmp_path / str(seed), 600, seed)) for seed in (0, 1))
     forth, back = other.diff(one).summary, one.diff(other).summary

@@ -52,6 +52,8 @@ def scope_of(old: Run, new: Run) -> Scope:
         scope.limit("The runs differ in pages: findings on listed pages are not compared.")
     if differs("render"):
         scope.limit("Only one run has render=yes: sites that need a browser are not compared.")
+    if before.settings.get("CENSUS_PLATFORM_RULES") != after.settings.get("CENSUS_PLATFORM_RULES"):
+        scope.limit("The runs used different platform rules, so platforms are not compared.", "platform_moved")
     if before.versions.get("sitemapcensus") != after.versions.get("sitemapcensus"):
         scope.limit("The runs were made by different versions of sitemapcensus, whose rules may differ.")
     if before.settings.get("USER_AGENT") != after.settings.get("USER_AGENT"):

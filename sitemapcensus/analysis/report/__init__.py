@@ -34,7 +34,10 @@ def write_report(run: Run, folder: Path, diff: Diff | None) -> Path:
 def _write_charts(run: Run, folder: Path, diff: Diff | None) -> dict[str, tuple[object, ...]]:
     """Write each table's files, leaving none from an earlier report. Returns the charts for the page."""
     tables = run.study.tables()
-    for name in ("changes.csv", "change_counts.csv", "change_counts.png", *(f"{name}.png" for name in tables)):
+    stale = [f"{name}.png" for name in tables]
+    if (folder / "change_counts.csv").exists():  # else a changes.csv there is the user's own
+        stale += ["changes.csv", "change_counts.csv", "change_counts.png"]
+    for name in stale:
         (folder / name).unlink(missing_ok=True)
     if diff:
         tables["change_counts"] = diff.summary

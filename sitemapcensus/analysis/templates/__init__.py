@@ -26,7 +26,6 @@ _ENVIRONMENT = jinja2.Environment(
     loader=jinja2.FunctionLoader(source),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
 )
 _ENVIRONMENT.filters.update(number="{:,}".format, printable=printable, prose=_prose)

@@ -1,0 +1,90 @@
+"""`validate`: check a site, a URL, or local files."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from sitemapcensus.cli import ToolCommand
+from sitemapcensus.config import DEFAULTS, Settings
+from sitemapcensus.errors import CensusError
+from sitemapcensus.text import printable
+
+if TYPE_CHECKING:
+    from sitemapcensus.validation import Result
+    from sitemapcensus.validation.targets import Address
+
+
+class Command(ToolCommand):
+    summary = "Check a site, a URL, or a local sitemap or robots.txt"
+    usage = "TARGET... [options]"
+
+    def arguments(self, parser: argparse.ArgumentParser) -> None:
+        parser.epilog = "Exit status: 1 if there are errors, 0 if not, 2 on misuse."
+        add = parser.add_argument
+        add("targets", nargs="+", metavar="TARGET", help="a site, a URL, a file, or - for standard input")
+        add("--json", action="store_true", help="print one JSON document")
+        add = parser.add_argument_group("local files").add_argument
+        add("--base-url", metavar="URL", help="where they will be served, such as https://example.pl/")
+        add("--root", metavar="FOLDER", help="the folder served there (default: robots.txt's, or the one with all)")
+        add = parser.add_argument_group("sites and URLs").add_argument
+        add("--sitemaps", choices=("first", "all"), default="all", help="how many to read (default: all)")
+        add("--pages", metavar="N", help="fetch and check N of the listed pages")
+        add("-s", "--set", action="append", default=[], metavar="NAME=VALUE", help="a setting of the crawl")
+
+    def execute(self, options: argparse.Namespace) -> int:
+        from sitemapcensus.validation.local import check_files
+        from sitemapcensus.validation.output import as_json, as_text
+        from sitemapcensus.validation.targets import read_targets
+
+        settings = _settings(options.set)
+        paths, addresses = read_targets(options.targets)
+        if options.base_url is not None and not paths:
+            raise CensusError("--base-url is for local files, and no target is one")
+        if options.root is not None and options.base_url is None:
+            raise CensusError("--root needs --base-url")
+        if options.pages is not None and not addresses:
+            raise CensusError("--pages is for sites and URLs: nothing is fetched for local files")
+
+        results = check_files(paths, options.base_url, options.root) if paths else []
+        if addresses:
+            results += _check_addresses(addresses, settings, options)
+        colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+        _print(as_json(results) if options.json else "\n".join(as_text(results, colour)))
+        return 0 if all(result.ok for result in results) else 1
+
+
+def _settings(pairs: list[str]) -> Settings:
+    settings = dict(DEFAULTS)
+    for name, equals, value in (pair.partition("=") for pair in pairs):
+        if not equals:
+            raise CensusError(f"-s takes NAME=VALUE, not {name!r}")
+        if name.startswith("CENSUS_") and name not in DEFAULTS:
+            raise CensusError(f"there is no setting {name}")
+        settings[name] = value
+    return settings
+
+
+def _check_addresses(addresses: list[Address], settings: Settings, options: argparse.Namespace) -> list[Result]:
+    from sitemapcensus.options import Options
+    from sitemapcensus.validation.remote import Checker
+
+    pages = Options.parse({"list": "-", "pages": options.pages}).pages
+    checker, results = Checker(settings, options.sitemaps == "all", pages), []
+    for address in addresses:
+        if sys.stderr.isatty():
+            print(f"Checking {printable(address.host + address.path)}", file=sys.stderr)
+        results += checker.check(address)
+    return results
+
+
+def _print(text: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:  # as after `| head`; Python flushes once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

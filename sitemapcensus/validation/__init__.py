@@ -1,0 +1,10 @@
+"""The census's checks, for one's own files and sites.
+
+`targets` reads what the user typed. `content` judges bytes, `local` adds what files given together say of each
+other, and `remote` runs the crawl's stages. Each gives a `Result` a file, and `output` prints those.
+"""
+
+from sitemapcensus.validation.content import validate
+from sitemapcensus.validation.result import Diagnostic, Result
+
+__all__ = ["Diagnostic", "Result", "validate"]

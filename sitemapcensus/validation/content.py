@@ -1,0 +1,117 @@
+"""Judging bytes that are at hand. Nothing is fetched."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sitemapcensus import robots
+from sitemapcensus.compression import GZIP_MAGIC, Gunzip
+from sitemapcensus.errors import CensusError
+from sitemapcensus.findings import files
+from sitemapcensus.findings.robots import ROBOTS_HTML
+from sitemapcensus.findings.tally import Tally
+from sitemapcensus.pages import looks_like_html
+from sitemapcensus.robots import RobotsFile, Rules
+from sitemapcensus.urls import origin_of, resolve
+from sitemapcensus.validation.result import Result
+from sitemapcensus.validation.rules import NOT_CHECKED, ROBOTS_NOT_AT_ROOT
+
+NEEDS_ORIGIN = "the checks that need the site's address (host, scheme, www., directory) were skipped"
+
+_ROBOTS_NAME = re.compile(r"(?:.*[._-])?robots\.txt(?:\.gz)?", re.IGNORECASE)
+_SITEMAP_NAME = re.compile(r".*\.(?:xml|rss|atom)(?:\.gz)?|sitemap.*", re.IGNORECASE)
+_RECORD = re.compile(rb"\s*(?:user[ -]?agent|(?:dis)?allow|site-?map|crawl-delay)\s*:", re.IGNORECASE)
+_SITEMAP_START = re.compile(rb"\s*https?://|[^#]*<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\b", re.IGNORECASE)
+_SNIFFED_BYTES = 65_536
+
+
+def validate(data: bytes | str, url: str | None = None) -> Result:
+    """Check the content of a sitemap or a robots.txt. `url` is where it is, or will be, served."""
+    if isinstance(data, str):
+        data = data.encode(errors="surrogatepass")
+    elif not isinstance(data, bytes | bytearray | memoryview):
+        raise CensusError(f"validate takes a file's content as bytes or str, not {type(data).__name__}")
+    body, name = bytes(data), url or "<data>"
+    location = resolve(name)
+    file_name = name.partition("?")[0].partition("#")[0].rpartition("/")[2]
+    if is_robots_name(file_name) or (not is_sitemap_name(file_name) and is_robots_content(body)):
+        result, _ = judge_robots(body, location or name, location)
+    else:
+        result = judge_sitemap(body, location or name, location)
+    if not location:
+        result.notes.append(f"without a full http(s) `url`, {NEEDS_ORIGIN}")
+    return result
+
+
+def is_robots_name(file_name: str) -> bool:
+    return bool(_ROBOTS_NAME.fullmatch(file_name))
+
+
+def is_sitemap_name(file_name: str) -> bool:
+    return bool(_SITEMAP_NAME.fullmatch(file_name)) and not is_robots_name(file_name)
+
+
+def is_robots_content(body: bytes) -> bool:
+    """Whether a record comes before anything that starts a sitemap."""
+    start = _unzipped(body)[0][:_SNIFFED_BYTES]
+    for line in RobotsFile(start).lines:
+        if _RECORD.match(line):
+            return not looks_like_html(start)
+        if _SITEMAP_START.match(line):
+            break
+    return False
+
+
+def judge_robots(body: bytes, name: str, url: str | None) -> tuple[Result, Rules]:
+    """Also gives Googlebot's rules, which sitemaps are judged against."""
+    label = url or name
+    body, damage = _unzipped(body)
+    if looks_like_html(body):
+        result = Result(name, url, "html")
+        result.add(ROBOTS_HTML.found(label), NOT_CHECKED.found(label, example="it is an HTML page"))
+        return result, robots.ALLOW_ALL
+    file = RobotsFile(body, cut=bool(damage))
+    result = Result(name, url, "text", "robots", pointers=robots.judge_pointers(file, url))
+    result.add(*robots.check(file, result.pointers, label))
+    if damage:
+        result.add(files.GZIP_CORRUPT.found(label, example=damage))
+    if url and url.partition("?")[0].count("/") > "https://host/".count("/"):
+        result.add(ROBOTS_NOT_AT_ROOT.found(label, example=url))
+    return result, file.rules_for("Googlebot")
+
+
+def judge_sitemap(
+    body: bytes, name: str, url: str | None, rules: Rules = robots.ALLOW_ALL, indexes: Sequence[str] = ()
+) -> Result:
+    """`rules` are those of the site's robots.txt, and `indexes` the URLs that are known to hold an index."""
+    from sitemapcensus.sitemaps import Context, examine  # Arrow is slow to import, and a robots.txt needs none
+
+    context = Context(url or name, url, rules={origin_of(url): rules} if url else {})
+    file = examine(body, context)
+    if not url and rules is not robots.ALLOW_ALL:  # the rules are taken to be those of the first host listed
+        listed = filter(None, (resolve(loc.as_py()) for loc in file.locs))
+        if first := next(listed, None):
+            file = examine(body, replace(context, rules={origin_of(first): rules}))
+
+    result = Result(name, url, file.outcome, file.format, file.entries, loc_column=file.locs)
+    result.add(*file.findings)
+    if url and not rules.allows(url):
+        result.add(files.SITEMAP_DISALLOWED.found(url, example=url))
+    if url and file.format == "index":
+        tally = Tally()
+        for entry, loc in enumerate(result.locs):
+            if (child := resolve(loc, url)) == url or child in indexes:
+                tally.add(files.INDEX_CYCLE if child == url else files.INDEX_NESTED, url, file.line_of(entry), loc)
+        result.add(*tally.findings())
+    return result
+
+
+def _unzipped(body: bytes) -> tuple[bytes, str | None]:
+    """As much as counts of a robots.txt, and what is wrong with its gzip stream, if it has one."""
+    if not body.startswith(GZIP_MAGIC):
+        return body, None
+    stream = Gunzip()
+    body = stream.feed(body, robots.MAX_BYTES + 1)
+    return body, None if len(body) > robots.MAX_BYTES else stream.damage

@@ -1,0 +1,144 @@
+"""Sites and URLs, through the crawl's own stages."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from collections import defaultdict
+
+from sitemapcensus.config import Settings
+from sitemapcensus.fetching.download import lone_session
+from sitemapcensus.fetching.session import Session
+from sitemapcensus.findings.tally import Tally
+from sitemapcensus.items import Finding, Site, Sitemap
+from sitemapcensus.platforms import Platforms
+from sitemapcensus.robots import MAX_BYTES
+from sitemapcensus.stages import STAGES, Limits, Survey, Visit, run_stages
+from sitemapcensus.stages.homepage import candidates, homepage
+from sitemapcensus.stages.pages import check_pages
+from sitemapcensus.stages.walk import Target, Walk
+from sitemapcensus.urls import origin_of
+from sitemapcensus.validation import rules
+from sitemapcensus.validation.result import Result
+from sitemapcensus.validation.targets import Address
+
+_MEANT_AS_SITEMAP = re.compile(r"site-?_?map|feed|rss|atom|\.(?:xml|txt|gz)\b", re.IGNORECASE)
+_NOT_THERE = (404, 410)
+
+
+class Checker:
+    def __init__(self, settings: Settings, walk_all: bool, pages: int) -> None:
+        platforms = Platforms(settings["CENSUS_PLATFORM_RULES"] or None)
+        self._settings, self._survey = settings, Survey(Limits.from_settings(settings), platforms, walk_all, pages)
+
+    def check(self, address: Address) -> list[Result]:
+        return asyncio.run(self._check(address))
+
+    async def _check(self, address: Address) -> list[Result]:
+        host = address.host
+        twin = host.removeprefix("www.") if host.startswith("www.") else f"www.{host}"
+        async with lone_session(self._settings, (host, twin)) as session:
+
+            def visit() -> Visit:
+                return Visit(Site(domain=host), session, self._survey)
+
+            if address.path == "/robots.txt":
+                return await _robots(visit(), address)
+            if address.path == "/":
+                return await _site(visit(), address)
+            results = await _sitemap(visit(), address)
+            if results[0].outcome == "html" and not _MEANT_AS_SITEMAP.search(address.path):
+                page, results = results[0].name, await _site(visit(), address)
+                results[0].notes.append(f"{page} is a web page, so its site was checked")
+            return results
+
+
+async def _site(visit: Visit, address: Address) -> list[Result]:
+    site = visit.site
+    await homepage(visit, candidates(site.domain) if address.bare else address.urls)
+    if site.homepage_outcome != "ok":
+        url = (site.redirect_chain or address.urls)[0]
+        result = Result(url, url, str(site.homepage_outcome))
+        result.add(rules.SITE_UNREACHABLE.found(url, example=f"{site.homepage_outcome}: {site.homepage_error}"))
+        return [result]
+    await run_stages(visit, ("robots", "sitemap"))
+    return _results(visit, robots_wanted=False)
+
+
+async def _robots(visit: Visit, address: Address) -> list[Result]:
+    """The file, and the sitemaps that it names."""
+    _, visit.site.landing_url = await _find_origin(visit.session, address)
+    await STAGES["robots"](visit)
+    if visit.site.children.pointers:
+        await STAGES["sitemap"](visit)
+    return _results(visit, robots_wanted=True)
+
+
+async def _sitemap(visit: Visit, address: Address) -> list[Result]:
+    url = address.urls[0] if len(address.urls) == 1 else (await _find_origin(visit.session, address))[0]
+    visit.site.landing_url = f"{origin_of(url)}/"
+    walk = Walk(visit)
+    await walk.cover([Target.at(url, "named")])
+    if walk.sample:
+        await check_pages(visit, walk)
+    walk.conclude()
+    return _results(visit, robots_wanted=False)
+
+
+async def _find_origin(session: Session, address: Address) -> tuple[str, str]:
+    """The first of the URLs whose origin answers, and the root of the origin to which its robots.txt moves."""
+    for url in address.urls:
+        answer = await session.get(f"{origin_of(url)}/robots.txt", MAX_BYTES)
+        if answer.status not in (None, 400):  # 400 is what a TLS port says to plain HTTP
+            moved = not answer.failure and answer.url == f"{origin_of(answer.url)}/robots.txt"
+            return url, f"{origin_of(answer.url if moved else url)}/"
+    return address.urls[0], f"{origin_of(address.urls[0])}/"
+
+
+def _results(visit: Visit, robots_wanted: bool) -> list[Result]:
+    """A result a file. `robots_wanted` makes it an error that there is no robots.txt to check."""
+    site = visit.site
+    findings: dict[str, list[Finding]] = defaultdict(list)
+    for finding in (*site.children.findings, *_unfetched_pages(site)):
+        findings[finding.url].append(finding)
+
+    results = []
+    if site.robots_outcome and site.landing_url:
+        url, outcome = f"{origin_of(site.landing_url)}/robots.txt", site.robots_outcome
+        result = Result(url, url, outcome, "robots" if outcome == "text" else None, pointers=site.children.pointers)
+        result.add(*findings.pop(url, ()))
+        if result.ok and (outcome == "blocked" or (robots_wanted and outcome != "text")):
+            result.add(rules.NOT_CHECKED.found(url, example=site.robots_error or "it is an HTML page"))
+        results.append(result)
+
+    rows = [row for row in site.children.sitemaps if row.source != "platform" or row.outcome == "sitemap"]
+    has_any = any(row.outcome == "sitemap" for row in rows)
+    explained = {each.example for each in site.children.findings if each.severity == "error"}
+    for row in rows:
+        result = Result(row.url, None if row.outcome == "unusable" else row.url, row.outcome, row.format, row.entries)
+        result.add(*findings.pop(row.url, ()))
+        if row.source == "guessed" and (row.status in _NOT_THERE or row.outcome in ("html", "other")):
+            if not has_any:
+                result.add(rules.NO_SITEMAP.found(row.url, example=row.error))
+        elif result.ok and not _is_accounted_for(row, explained):
+            result.add(rules.NOT_CHECKED.found(row.url, example=f"{row.outcome}: {row.error}"))
+        results.append(result)
+
+    if site.limit_reached:
+        results[0].add(rules.NOT_CHECKED.found(results[0].name, example=f"the rest, past {site.limit_reached}"))
+    if not visit.survey.walk_all and (len(site.children.pointers) > 1 or any(row.format == "index" for row in rows)):
+        results[0].notes.append(f"only the first sitemap of {site.domain} was read: --sitemaps all reads the others")
+    return results
+
+
+def _is_accounted_for(row: Sitemap, explained: set[str | None]) -> bool:
+    """Whether it was read, or an error in the file that names it already quotes it as unusable."""
+    return row.outcome in ("sitemap", "duplicate") or (row.outcome == "unusable" and row.url in explained)
+
+
+def _unfetched_pages(site: Site) -> list[Finding]:
+    tally = Tally()
+    for page in site.children.pages:
+        if page.outcome not in ("ok", "http_error", "bad_redirect"):
+            tally.add(rules.PAGE_NOT_CHECKED, page.sitemap_url, None, f"{page.url} ({page.outcome})")
+    return tally.findings()

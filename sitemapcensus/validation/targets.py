@@ -1,0 +1,80 @@
+"""Telling what the user typed: a local file, or an address on the web."""
+
+# ruff: noqa: PTH100, PTH110, PTH112  (`os.path` takes any word, where `Path` raises for one that is too long)
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.robots import hosts
+from sitemapcensus.urls import origin_of, resolve, split_origin
+
+STANDARD_INPUT = "-"
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/", re.IGNORECASE)
+_AUTHORITY = re.compile(r"(?P<host>\w[\w.-]*|\[[0-9a-f:.]+\])(?::(?P<port>\d+))?(?=[/?#]|$)", re.IGNORECASE)
+_FILE_NAME = re.compile(r".*\.(?:xml|txt)(?:\.\w+)?|.*\.zip", re.IGNORECASE)  # some endings are public suffixes too
+
+
+class Address(NamedTuple):
+    urls: tuple[str, ...]  # the one typed, or one a scheme in the order to try them
+    bare: bool = False  # only a host was typed
+
+    @property
+    def host(self) -> str:
+        return split_origin(origin_of(self.urls[0]))[1]
+
+    @property
+    def path(self) -> str:
+        """With its query."""
+        return self.urls[0].removeprefix(origin_of(self.urls[0]))
+
+
+def read_targets(words: list[str]) -> tuple[list[str], list[Address]]:
+    """The local files and the addresses, each once. All are understood before any is checked."""
+    paths: dict[str, str] = {}
+    addresses = []
+    for word in words:
+        if word == STANDARD_INPUT or (os.path.exists(word) and not os.path.isdir(word)):
+            paths.setdefault(word if word == STANDARD_INPUT else os.path.abspath(word), word)
+        else:
+            addresses.append(_address(word))
+    return list(paths.values()), list(dict.fromkeys(addresses))
+
+
+def as_address(word: str) -> Address | None:
+    """A URL, or a word that starts with a host: one with a port, a public suffix or a reserved ending."""
+    if _SCHEME.match(word):
+        return Address((url,)) if "://" in word and (url := resolve(word)) else None
+    typed = _AUTHORITY.match(word)
+    if not typed or _FILE_NAME.fullmatch(typed["host"]) or not (plain := resolve(f"http://{word}")):
+        return None
+    host, port = Address((plain,)).host, typed["port"]
+    if hosts.is_address(host):
+        is_host = host.startswith("[") or host == typed["host"]  # browsers read `2024` as an address too
+    elif "." in host:
+        is_host = bool(port) or hosts.is_non_public(host) or hosts.is_under_public_suffix(host.rstrip("."))
+    else:
+        is_host = bool(port) or host == "localhost"
+    if not is_host:
+        return None
+    secure = resolve(f"https://{word}") or plain
+    urls = (plain, secure) if port and not port.endswith("443") else (secure, plain)
+    return Address(urls, bare=word.rstrip("/") == typed["host"])
+
+
+def _address(word: str) -> Address:
+    address = as_address(word.strip())
+    folder, _, rest = word.partition("/")
+    if not address or (rest and os.path.isdir(folder)):
+        if os.path.isdir(word):
+            raise CensusError(f"{word} is a folder: name its files, such as {word.rstrip('/')}/sitemap.xml")
+        if _SCHEME.match(word):
+            raise CensusError(f"{word} is not a valid http(s) URL")
+        raise CensusError(f"there is no file {word!r} (to check a site, give its full URL)")
+    if address.path.endswith("/robots.txt") and address.path != "/robots.txt":
+        raise CensusError(f"crawlers read only {origin_of(address.urls[0])}/robots.txt, not one in a subfolder")
+    return address

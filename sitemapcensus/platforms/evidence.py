@@ -20,7 +20,7 @@ FOREIGN_ASSETS = 3
 FOOTER_BYTES = 8192
 
 _HOST = re.compile(rb"\s*(?:https?:)?//([^/?#]*)")
-_HOMEPAGE = re.compile(rb"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)(?:/[a-z]{2})?/?(?:[?#].*)?\s*")
+_HOMEPAGE = re.compile(rb"\s*(?:https?:)?//(?:www\.)?([^/?#\s]+)(?:/[a-z]{2})?/?(?:[?#].*+)?\s*", re.DOTALL)
 _CART_WORDS = (
     b"cart",
     b"koszyk",

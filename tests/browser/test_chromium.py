@@ -117,13 +117,15 @@ def test_chromium_does_not_outlive_the_crawl(lab, chromium, how):
     assert chromium.pids and chromium.ends()
 
 
-def test_the_browser_goes_through_the_user_s_proxy(lab):
-    routes = {"http://a.pl/": REDIRECT, "http://a.pl/next": page()}  # as a proxy is asked for them
-    proxy = {"http_proxy": f"http://us:p%40ss@127.0.0.1:{lab.web.ports['http']}"}
-    crawl = lab.crawl([lab.site("a.pl", routes, certificate="untrusted")], "homepage", render="yes", env=proxy)
-    assert crawl.sites["a.pl"]["landing_url"] == "http://a.pl/next"
-    (hit,) = lab.hits("a.pl", "http://a.pl/next")
+def test_the_browser_goes_through_the_user_s_proxy_except_where_no_proxy_says(lab):
+    lab.site("a.pl", {"/": page(body="<script>location = 'http://b.pl/'</script>")}, certificate="untrusted")
+    lab.site("b.pl", {"http://b.pl/": page()})  # as a proxy is asked for it
+    proxy = {"http_proxy": f"http://us:p%40ss@127.0.0.1:{lab.web.ports['http']}", "no_proxy": "a.pl"}
+    crawl = lab.crawl(["a.pl"], "homepage", render="yes", env=proxy)
+    assert crawl.sites["a.pl"]["landing_url"] == "http://b.pl/"
+    (hit,) = lab.hits("b.pl")
     assert hit.headers["proxy-authorization"] == f"Basic {b64encode(b'us:p@ss').decode()}"
+    assert not any("proxy-authorization" in hit.headers for hit in lab.hits("a.pl"))
 
 
 def test_a_socks_proxy_is_refused_rather_than_passed_by(lab):

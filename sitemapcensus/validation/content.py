@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container
 from dataclasses import replace
 
 from sitemapcensus import robots
@@ -22,8 +22,8 @@ NEEDS_ORIGIN = "the checks that need the site's address (host, scheme, www., dir
 
 _ROBOTS_NAME = re.compile(r"(?:.*[._-])?robots\.txt(?:\.gz)?", re.IGNORECASE)
 _SITEMAP_NAME = re.compile(r".*\.(?:xml|rss|atom)(?:\.gz)?|sitemap.*", re.IGNORECASE)
-_RECORD = re.compile(rb"\s*(?:user[ -]?agent|(?:dis)?allow|site-?map|crawl-delay)\s*:", re.IGNORECASE)
-_SITEMAP_START = re.compile(rb"\s*https?://|[^#]*<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\b", re.IGNORECASE)
+_RECORD = re.compile(rb"^(?:user[ -]?agent|(?:dis)?allow|site-?map|crawl-delay)[ \t]*:", re.IGNORECASE | re.MULTILINE)
+_SITEMAP_START = re.compile(rb"\Ahttps?://|<(?:\w+:)?(?:urlset|sitemapindex|rss|feed)\b", re.IGNORECASE)
 _SNIFFED_BYTES = 65_536
 
 
@@ -54,14 +54,10 @@ def is_sitemap_name(file_name: str) -> bool:
 
 
 def is_robots_content(body: bytes) -> bool:
-    """Whether a record comes before anything that starts a sitemap."""
+    """Whether it has a record, and is neither a sitemap nor a page."""
     start = _unzipped(body)[0][:_SNIFFED_BYTES]
-    for line in RobotsFile(start).lines:
-        if _RECORD.match(line):
-            return not looks_like_html(start)
-        if _SITEMAP_START.match(line):
-            break
-    return False
+    text = b"\n".join(line.partition(b"#")[0].strip() for line in RobotsFile(start).lines).lstrip()
+    return bool(_RECORD.search(text)) and not _SITEMAP_START.search(text) and not looks_like_html(start)
 
 
 def judge_robots(body: bytes, name: str, url: str | None) -> tuple[Result, Rules]:
@@ -83,7 +79,7 @@ def judge_robots(body: bytes, name: str, url: str | None) -> tuple[Result, Rules
 
 
 def judge_sitemap(
-    body: bytes, name: str, url: str | None, rules: Rules = robots.ALLOW_ALL, indexes: Sequence[str] = ()
+    body: bytes, name: str, url: str | None, rules: Rules = robots.ALLOW_ALL, indexes: Container[str | None] = ()
 ) -> Result:
     """`rules` are those of the site's robots.txt, and `indexes` the URLs that are known to hold an index."""
     from sitemapcensus.sitemaps import Context, examine  # Arrow is slow to import, and a robots.txt needs none

@@ -37,7 +37,7 @@ class _File:
             limit = sitemaps.MAX_BYTES
         try:
             if self.name == STANDARD_INPUT:
-                return sys.stdin.buffer.read(limit + 1)
+                return sys.stdin.buffer.read(limit + 1) if sys.stdin else b""
             with Path(self.name).open("rb") as file:
                 return file.read(limit + 1)
         except OSError as error:
@@ -66,7 +66,7 @@ def check_files(names: list[str], base_url: str | None, root: str | None) -> lis
         if not file.is_robots:
             results[file.name] = content.judge_sitemap(file.read(), file.shown, file.url, rules)
     indexes = [file for file in files if results[file.name].format == "index"]
-    if len(urls := [file.url for file in indexes if file.url]) > 1:  # only now is it known which would be nested
+    if len(urls := {file.url for file in indexes if file.url}) > 1:  # only now is it known which would be nested
         for file in indexes:
             results[file.name] = content.judge_sitemap(file.read(), file.shown, file.url, rules, urls)
 

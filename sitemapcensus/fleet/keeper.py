@@ -1,0 +1,185 @@
+"""One node's keeper. Each has a thread, so that a node that hangs holds up no other."""
+
+from __future__ import annotations
+
+import math
+import uuid
+from contextlib import suppress
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from sitemapcensus.errors import CensusError
+from sitemapcensus.fleet.ledger import Entry
+from sitemapcensus.fleet.logs import JobLog
+from sitemapcensus.fleet.nodes import Node, Silent
+
+if TYPE_CHECKING:
+    from sitemapcensus.fleet.fleet import Fleet
+
+TRIES_A_NODE, TRIES_A_SHARD = 3, 9
+_RESTS = 10  # a node that keeps failing is left alone for this many times the patience
+_NO_LOG = "the job left no log: in scrapyd.conf, set logs_dir and raise jobs_to_keep, and see the daemon's own log"
+_NO_WORD = "the job was stopped, or crashed: see its log and the daemon's"
+
+
+class Keeper:
+    def __init__(self, node: Node, fleet: Fleet) -> None:
+        self.node, self._fleet = node, fleet
+        self._ledger, self._record = fleet.ledger, fleet.ledger.record
+        self.heard_at = monotonic()
+        self.is_down = False
+        self.fault = ""  # why it rests
+        self._rests_until = 0.0
+        self._is_untried = True  # a refusal is then the user's fault, and stops the fleet
+        self._logs: dict[str, JobLog] = {}
+        self._scheduled: set[str] = set()  # since this start: an older job's fault may have been put right
+        self._cancelled: set[str] = set()  # a second signal would cut their commit short
+
+    @property
+    def is_available(self) -> bool:
+        return not self.is_down and not self.fault
+
+    def check(self) -> None:
+        """Raises CensusError if the node answers but can't run the order."""
+        try:
+            spiders = self.node.spiders()
+        except Silent as silence:
+            self.give_up(f"does not answer at {self.node.address} ({silence})")
+            return
+        except CensusError as error:
+            raise CensusError(f"{self.node.name}: {error}") from None
+        if (spider := self._fleet.order.spider) not in spiders:
+            raise CensusError(f"{self.node.name}: unknown spider `{spider}`: the spiders are {', '.join(spiders)}")
+
+    def give_up(self, why: str) -> None:
+        self.is_down, self._is_untried = True, False
+        self._fleet.say(f"{self.node.name} {why}. Its shards go to the others until it is back.")
+
+    def keep(self) -> None:
+        try:
+            while not self._fleet.stopping.is_set():
+                try:
+                    self._tend()
+                except Silent:
+                    pass
+                except CensusError as error:
+                    self.heard_at = monotonic()
+                    self._refused(str(error))
+                self._fleet.stopping.wait(self._fleet.pace)
+        except Exception as error:
+            self._fleet.stop(error)
+        with suppress(Silent, CensusError):
+            self._cancel(self.node.jobs(), wanted=set())
+
+    def _tend(self) -> None:
+        states = self.node.jobs()
+        with self._ledger.lock:
+            self.heard_at = monotonic()
+            if self.is_down or (self.fault and monotonic() > self._rests_until):
+                self._fleet.say(f"{self.node.name} is back.")
+                self.is_down, self.fault = False, ""
+            mine = {entry.job: entry for entry in self._record.entries if entry.job and entry.node == self.node.name}
+        self._cancel(states, wanted=set(mine))
+        for job, entry in mine.items():
+            if states.get(job) != "pending":
+                self._follow(entry, job, has_ended=states.get(job) != "running")
+        while self.is_available and not self._fleet.stopping.is_set() and self._schedule_one():
+            pass
+
+    def _cancel(self, states: dict[str, str], wanted: set[str]) -> None:
+        """Stop this run's other jobs, such as those that a node still had queued when it came back."""
+        for job in states.keys() - wanted - self._cancelled:
+            if job.startswith(self._record.prefix) and states[job] != "finished":
+                self.node.cancel(job)
+                self._cancelled.add(job)
+
+    def _follow(self, entry: Entry, job: str, has_ended: bool) -> None:
+        log = self._logs.setdefault(job, JobLog())
+        log.read(self.node.log(self._fleet.order.spider, job, log.position))
+        while log.warnings:
+            self._fleet.pass_on(self.node.name, log.warnings.pop(0))
+        with self._ledger.lock:
+            if entry.job != job:  # given away while we waited for the log
+                return
+            if log.list_hash and self._record.list_hash not in ("", log.list_hash):
+                with self._ledger.change():  # it went ahead, fell silent, and another read the list in its place
+                    entry.job = ""
+                raise CensusError(f"{log.folder} holds another list than the other nodes' folders: delete it")
+            entry.done = entry.done if log.done is None else log.done
+            if log.list_hash:
+                self._note_beginning(log)
+            if has_ended:
+                with self._ledger.change() as record:
+                    entry.job, entry.is_complete = "", log.shard_is_complete
+                    record.whole_on = self.node.name if log.run_is_complete else record.whole_on
+                del self._logs[job]
+                if not entry.is_complete and job in self._scheduled:
+                    self._failed(entry, log)
+
+    def _note_beginning(self, log: JobLog) -> None:
+        self._is_untried = False
+        if self._record.folders.get(self.node.name) != log.folder:
+            with self._ledger.change() as record:
+                record.list_hash, record.sites_listed = log.list_hash, log.sites_listed
+                record.folders[self.node.name] = log.folder
+
+    def _failed(self, entry: Entry, log: JobLog) -> None:
+        fleet, shard = self._fleet, self._shard(entry)
+        if log.found_shard_locked:
+            fleet.not_before[entry.number] = monotonic() + fleet.patience / 2
+            fleet.pass_on(self.node.name, f"Shard {shard} waits for an earlier job that lives on: {log.refusal}")
+        elif log.refusal:
+            self._refused(log.refusal)
+        else:
+            reason = log.error or (_NO_WORD if log.exists else _NO_LOG)
+            fleet.failures[entry.number] += 1
+            if fleet.failures[entry.number] >= TRIES_A_SHARD:
+                fleet.stop(CensusError(f"shard {shard} failed {TRIES_A_SHARD} times, on {self.node.name}: {reason}"))
+            elif fleet.failures[entry.number] % TRIES_A_NODE == 0:
+                self._rest(reason)
+            else:
+                fleet.say(f"{self.node.name}: Shard {shard} is taken up again, since {reason}")
+
+    def _refused(self, reason: str) -> None:
+        if self._is_untried:
+            self._fleet.stop(CensusError(f"{self.node.name}: {reason}"), is_misuse=True)
+        else:
+            self._rest(reason)
+
+    def _rest(self, reason: str) -> None:
+        if reason != self.fault:
+            self._fleet.say(f"{self.node.name} is set aside, and its shards go to the others: {reason}")
+        self.fault, self._rests_until = reason, monotonic() + _RESTS * self._fleet.patience
+
+    def _schedule_one(self) -> bool:
+        fleet = self._fleet
+        with self._ledger.lock:
+            if not (entry := self._next()):
+                return False
+            with self._ledger.change() as record:
+                job = f"{record.prefix}{entry.number}of{len(record.entries)}-{uuid.uuid4().hex[:6]}"
+                entry.node, entry.job = self.node.name, job
+            settings = fleet.limits | ({"CENSUS_LIST_HASH": record.list_hash} if record.list_hash else {})
+        parameters = fleet.order.parameters({"out": record.out, "shard": self._shard(entry)}, settings)
+        self.node.schedule(fleet.order.spider, job, parameters)
+        self._scheduled.add(job)
+        return True
+
+    def _next(self) -> Entry | None:
+        """Its own unfinished shards, then new ones. An absent node's come last: it may be back, or its jobs done."""
+        name, present = self.node.name, self._fleet.available_nodes()
+        unfinished = [entry for entry in self._record.entries if not entry.is_complete]
+        busy = [entry.node for entry in unfinished if entry.job and entry.node in present]
+        # One job goes ahead alone to read the list: the others are held to what it finds, and a mistake costs one job.
+        if busy.count(name) >= self._fleet.jobs_a_node or (busy and not self._record.list_hash):
+            return None
+        free = [
+            entry
+            for entry in unfinished
+            if (entry.node not in present or (entry.node == name and not entry.job))
+            and self._fleet.not_before.get(entry.number, -math.inf) < monotonic()
+        ]
+        return min(free, key=lambda entry: (entry.node != name, bool(entry.node)), default=None)
+
+    def _shard(self, entry: Entry) -> str:
+        return f"{entry.number}/{len(self._record.entries)}"

@@ -95,19 +95,16 @@ class Keeper:
 
     def _follow(self, entry: Entry, job: str, has_ended: bool) -> None:
         log = self._logs.setdefault(job, JobLog())
+        had_begun = bool(log.list_hash)
         log.read(self.node.log(self._fleet.order.spider, job, log.position))
         while log.warnings:
             self._fleet.pass_on(self.node.name, log.warnings.pop(0))
         with self._ledger.lock:
             if entry.job != job:  # given away while we waited for the log
                 return
-            if log.list_hash and self._record.list_hash not in ("", log.list_hash):
-                with self._ledger.change():  # it went ahead, fell silent, and another read the list in its place
-                    entry.job = ""
-                raise CensusError(f"{log.folder} holds another list than the other nodes' folders: delete it")
+            if log.list_hash and not had_begun:
+                self._note_beginning(entry, log)
             entry.done = entry.done if log.done is None else log.done
-            if log.list_hash:
-                self._note_beginning(log)
             if has_ended:
                 with self._ledger.change() as record:
                     entry.job, entry.is_complete = "", log.shard_is_complete
@@ -116,12 +113,20 @@ class Keeper:
                 if not entry.is_complete and job in self._scheduled:
                     self._failed(entry, log)
 
-    def _note_beginning(self, log: JobLog) -> None:
-        self._is_untried = False
-        if self._record.folders.get(self.node.name) != log.folder:
-            with self._ledger.change() as record:
-                record.list_hash, record.sites_listed = log.list_hash, log.sites_listed
-                record.folders[self.node.name] = log.folder
+    def _note_beginning(self, entry: Entry, log: JobLog) -> None:
+        name, self._is_untried = self.node.name, False
+        if self._record.list_hash not in ("", log.list_hash):  # it went ahead, fell silent, and another took its place
+            entry.job = ""
+            raise CensusError(f"{log.folder} holds another list than the other nodes' folders: delete it")
+        with self._ledger.change() as record:
+            if (before := record.started_at.get(name, log.started_at)) != log.started_at:
+                self._fleet.say(f"{name}: {log.folder} has been replaced, so the shards that it held are done again.")
+                record.whole_on = ""
+                for lost in record.entries:
+                    if lost.is_complete and record.started_at[lost.node] == before:  # other nodes may have shared it
+                        lost.is_complete, lost.done = False, 0
+            record.list_hash, record.sites_listed = log.list_hash, log.sites_listed
+            record.folders[name], record.started_at[name] = log.folder, log.started_at
 
     def _failed(self, entry: Entry, log: JobLog) -> None:
         fleet, shard = self._fleet, self._shard(entry)
@@ -138,7 +143,7 @@ class Keeper:
             elif fleet.failures[entry.number] % TRIES_A_NODE == 0:
                 self._rest(reason)
             else:
-                fleet.say(f"{self.node.name}: Shard {shard} is taken up again, since {reason}")
+                fleet.say(f"{self.node.name}: Shard {shard} is tried again: {reason}")
 
     def _refused(self, reason: str) -> None:
         if self._is_untried:

@@ -43,6 +43,7 @@ class Record:
     list_hash: str = ""  # from the first job; all later ones are held to it
     sites_listed: int = 0
     folders: dict[str, str] = field(default_factory=dict)  # by node
+    started_at: dict[str, str] = field(default_factory=dict)  # by node: tells a folder from one made in its place
     whole_on: str = ""  # a node whose folder holds every site
 
     @property

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 _RECORD = re.compile(r"[\d-]+ [\d:]+ \[(?P<logger>\w+)\] (?P<level>[A-Z]+): (?P<text>.*)")
-_LIST = re.compile(r"List (\w+) has ([\d,]+) sites\. Its run is (.+)")
+_LIST = re.compile(r"List (\w+) has ([\d,]+) sites\. Its run began at (\S+) in (.+)")
 _RESUMED = re.compile(r"Resuming: ([\d,]+) of ([\d,]+) sites are left")
 _DONE = re.compile(r"([\d,]+)(?: of [\d,]+)? sites(?:,| are done)")
 _REFUSED = "The crawl cannot start: "
@@ -17,8 +17,9 @@ _SUMMARY_WARNINGS = ("No site answered", "A bug of ours")
 class JobLog:
     position: int = 0  # bytes read
     exists: bool = False
-    list_hash: str = ""  # known, like the next two, once the job has begun to crawl
+    list_hash: str = ""  # known, like the next three, once the job has begun to crawl
     sites_listed: int = 0
+    started_at: str = ""  # of the run in the folder
     folder: str = ""
     done: int | None = None  # sites of the shard
     refusal: str = ""  # why it did not begin
@@ -52,7 +53,8 @@ class JobLog:
         elif level in ("ERROR", "CRITICAL"):
             self.error = text
         elif match := _LIST.fullmatch(text):
-            self.list_hash, self.sites_listed, self.folder = match[1], _number(match[2]), match[3]
+            self.list_hash, self.sites_listed = match[1], _number(match[2])
+            self.started_at, self.folder = match[3], match[4]
         elif match := _RESUMED.match(text):
             self.done = _number(match[2]) - _number(match[1])
         elif match := _DONE.match(text):

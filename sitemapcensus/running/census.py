@@ -18,6 +18,7 @@ from sitemapcensus.running import feeds, summary
 from sitemapcensus.running.plan import make_plan
 from sitemapcensus.running.progress import Progress
 from sitemapcensus.stages import Limits
+from sitemapcensus.store.manifest import Manifest
 from sitemapcensus.store.writer import cannot_write
 from sitemapcensus.text import printable
 
@@ -51,8 +52,9 @@ class Census:
 
     def begin(self) -> None:
         if "shard" in self._arguments:
-            listed, folder = self._plan.manifest, self.folder.path.absolute()
-            self.progress.note(f"List {listed.list_hash[:16]} has {listed.sites_listed:,} sites. Its run is {folder}")
+            run, folder = Manifest.read(self.folder.path), self.folder.path.absolute()
+            listed = f"List {run.list_hash[:16]} has {run.sites_listed:,} sites"
+            self.progress.note(f"{listed}. Its run began at {run.started_at} in {folder}")
         total, left, workers = self._plan.total, self.job.sites.num_rows, self.job.workers
         work = f"Crawling {total:,} sites" if left == total else f"Resuming: {left:,} of {total:,} sites are left"
         self.progress.note(f"{work}, in {self.folder.path}" + (f", with {workers} workers" if workers > 1 else ""))

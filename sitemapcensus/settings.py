@@ -3,6 +3,7 @@
 import os
 
 from sitemapcensus import __version__
+from sitemapcensus.items import columns
 
 # We do no linear algebra, and NumPy's BLAS would start a spinning thread a core in every worker.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -14,7 +15,9 @@ ITEM_PIPELINES = {
     "sitemapcensus.pipelines.PlatformPipeline": 10,
     "sitemapcensus.pipelines.ParquetPipeline": 20,
 }
+ITEM_PIPELINES_BASE = ITEM_PIPELINES  # so that a user's own pipelines run beside ours, not instead of them
 FEED_EXPORTERS = {"csv": "sitemapcensus.running.feeds.InertCsvExporter"}
+FEED_EXPORT_FIELDS = [column.name for column in columns("sites")]
 FEED_EXPORT_ENCODING = "utf-8"
 
 # Who we are

@@ -7,7 +7,7 @@ import os
 import sys
 
 import sitemapcensus
-from sitemapcensus.commands.base import ToolCommand
+from sitemapcensus.cli import ToolCommand
 from sitemapcensus.errors import CensusError
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 
 import sitemapcensus
-from sitemapcensus.commands.base import ToolCommand
+from sitemapcensus.cli import ToolCommand
 from sitemapcensus.text import printable
 
 

@@ -82,7 +82,7 @@ class Client:
 
     async def _name_answers(self, host: str, seconds: float) -> bool:
         self.resolver.forget()
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, OSError):
             async with asyncio.timeout(seconds):
                 return (await self.resolver.lookup(host)).failure != "dns_error"
         return False
@@ -90,7 +90,7 @@ class Client:
     async def _site_answers(self, url: str, seconds: float) -> bool:
         origin = origin_of(url)
         host = split_origin(origin)[1]
-        with suppress(TimeoutError, OurFault):
+        with suppress(TimeoutError, OSError, OurFault):
             async with asyncio.timeout(seconds):
                 if addresses := (await self.resolver.lookup(host)).addresses:
                     async with self.hosts.turn(host):

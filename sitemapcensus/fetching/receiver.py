@@ -67,10 +67,10 @@ class Receiver:
         return answer
 
     def _read_head(self) -> None:
-        """Read the last response's head, if it is whole. Interim responses may stand before it."""
+        """Read the last response's head, if it is whole. A proxy's, and interim ones, may stand before it."""
         text = b"".join(self.head).decode("latin-1").replace("\r\n", "\n")
-        *heads, _ = text.split("\n\n")
-        if not heads:
+        *heads, rest = text.split("\n\n")
+        if not heads or rest.startswith("HTTP/"):
             return
         status_line, *lines = heads[-1].split("\n")
         code = status_line.partition(" ")[2].lstrip()[:3]

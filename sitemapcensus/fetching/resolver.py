@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import pycares
 from pycares import errno
 
+from sitemapcensus.descriptors import check_one_is_free
 from sitemapcensus.fetching.network import Network
 
 _LOOKUPS_A_CHANNEL = 2000  # c-ares keeps answers for up to an hour, so its channel is renewed
@@ -62,6 +63,7 @@ class Resolver:
             channel.cancel()
 
     async def _ask(self, host: str) -> list[str] | Lookup:
+        check_one_is_free()  # c-ares would blame the name server, or fall back to another
         channel, reply = self._current_channel(), self._loop.create_future()
 
         def settle(result: Any, code: int | None) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import pycurl
 
+from sitemapcensus.descriptors import SHORTAGES, check_one_is_free
 from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.answer import Answer, OurFault
 from sitemapcensus.fetching.memory import Crowded, Lease
@@ -21,7 +22,6 @@ from sitemapcensus.urls import split_origin
 # No Accept-Language: it could change where a homepage lands.
 _HEADERS = ["Accept: text/html,application/xml;q=0.9,*/*;q=0.8", "Accept-Encoding: gzip"]
 _KEY_EXCHANGES = "X25519:P-256:P-384:P-521"  # OpenSSL would also make a post-quantum key for every connection
-OUT_OF_RESOURCES = {errno.EMFILE, errno.ENFILE, errno.ENOBUFS, errno.ENOMEM}
 _TLS_ERRORS = {
     pycurl.E_SSL_CONNECT_ERROR,
     pycurl.E_PEER_FAILED_VERIFICATION,
@@ -93,7 +93,6 @@ class Connection:
         if self._proxy:
             curl.setopt(pycurl.NOPROXY, "")
             curl.setopt(pycurl.PROXY_CAINFO, network.ca_file)
-            curl.setopt(pycurl.SUPPRESS_CONNECT_HEADERS, True)
             return
         real_port = network.port_map.get(port, port)
         if real_port != port:
@@ -121,6 +120,8 @@ class Connection:
         call.received = receiver.size
         if receiver.crowded:
             raise Crowded
+        if not curl.getinfo(pycurl.RESPONSE_CODE):
+            receiver.head.clear()  # any head is a proxy's answer to CONNECT
         answer = receiver.answer()
         if "set-cookie" in answer.headers:
             call.cookies[:] = [cookie.decode("latin-1") for cookie in curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
@@ -145,9 +146,9 @@ class Connection:
             return pycurl.SOCKET_BAD
         try:
             opened = socket.socket(family, kind, protocol)
-            opened.dup().close()  # pycurl needs a second descriptor for a moment, and would not say that it had none
+            check_one_is_free()  # pycurl makes a copy of it
         except OSError as error:
-            if error.errno in OUT_OF_RESOURCES:
+            if error.errno in SHORTAGES:
                 self._shortage = error
             return pycurl.SOCKET_BAD
         return opened
@@ -156,7 +157,7 @@ class Connection:
         """libcurl's error as an outcome, a text that is the same in every run, and whether it may pass."""
         message = _ELAPSED.sub("", message)
         os_error = self._curl.getinfo(pycurl.OS_ERRNO)
-        if self._shortage or os_error in OUT_OF_RESOURCES or (os_error == errno.EADDRNOTAVAIL and self._ipv4_only):
+        if self._shortage or os_error in SHORTAGES or (os_error == errno.EADDRNOTAVAIL and self._ipv4_only):
             raise OurFault(self._shortage or message)
         if code == pycurl.E_SSL_CACERT_BADFILE:
             raise OurFault(f"the certificates in {self._network.ca_file} cannot be loaded")

@@ -44,7 +44,7 @@ def read_list(
 
     `download(url, file)` fetches a URL into a temporary file. With `top`, the counts end at the last site kept.
     """
-    suffixes = _suffix_pattern(tld)
+    suffixes = suffix_pattern(tld)
     if top is not None and top < 1:
         raise CensusError(f"top must be 1 or more, not {top}.")
     try:
@@ -62,7 +62,7 @@ def read_list(
     return Listing(sites, sources.name_of(source), rejected[:bad], bad, len(rows) - bad - len(sites))
 
 
-def _suffix_pattern(tld: Sequence[str]) -> str | None:
+def suffix_pattern(tld: Sequence[str]) -> str | None:
     suffixes = []
     for written in tld:
         domain = domain_of("a." + written.strip().lstrip("*."))

@@ -20,8 +20,7 @@ from sitemapcensus import __version__
 from sitemapcensus.config import Settings
 from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.download import download_list
-from sitemapcensus.lists import digest, read_list
-from sitemapcensus.lists.listing import _suffix_pattern
+from sitemapcensus.lists import digest, read_list, suffix_pattern
 from sitemapcensus.options import Options
 from sitemapcensus.running.job import Audience, Job
 from sitemapcensus.stages import STAGES
@@ -57,7 +56,6 @@ class Plan:
     job: Job
     stages: tuple[str, ...]  # that the folder will hold
     total: int  # sites in the shard, done or not
-    manifest: Manifest
 
 
 def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, audience: Audience) -> Plan:
@@ -95,7 +93,7 @@ def make_plan(options: Options, stages: tuple[str, ...], settings: Settings, aud
         is_long=pending.num_rows >= max(LONG_LIST / options.shard.total, LONG_SHARD),
         workers=_workers(options, pending.num_rows),
     )
-    return Plan(folder, job, held, mine.num_rows, manifest)
+    return Plan(folder, job, held, mine.num_rows)
 
 
 def _read(options: Options, settings: Settings, audience: Audience) -> tuple[pa.Table, str]:
@@ -124,7 +122,7 @@ def _listed_in(earlier: Path, options: Options) -> pa.Table:
     if not (earlier / LIST).exists():
         raise CensusError(f"{earlier} is not a whole run folder: it has no {LIST}")
     listed = parts.read(earlier / LIST)
-    if suffixes := _suffix_pattern(options.tld):
+    if suffixes := suffix_pattern(options.tld):
         listed = listed.filter(pc.match_substring_regex(listed["domain"], suffixes))
     listed = listed.slice(0, options.top)
     if not listed.num_rows:

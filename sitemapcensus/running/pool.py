@@ -13,12 +13,12 @@ from itertools import compress
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from sitemapcensus.descriptors import SHORTAGES
 from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.client import Client
 from sitemapcensus.fetching.handler import ThroughScrapy
 from sitemapcensus.fetching.network import Network
 from sitemapcensus.fetching.session import Session
-from sitemapcensus.fetching.transport import OUT_OF_RESOURCES
 from sitemapcensus.items import Site
 from sitemapcensus.running.job import Audience, Job
 from sitemapcensus.stages import Limits, Survey, Visit, run_stages
@@ -172,7 +172,7 @@ class Pool:
                 except (CensusError, MemoryError):
                     raise
                 except OSError as error:  # no site can cause one: the fault is this machine's
-                    if error.errno not in OUT_OF_RESOURCES:
+                    if error.errno not in SHORTAGES:
                         raise cannot_write(self._job.folder, error) from error
                     with suppress(OSError):
                         _discard(site)

@@ -94,8 +94,9 @@ class Workers:
                 env=os.environ | {"PYTHONPATH": os.pathsep.join(path or "." for path in sys.path)},  # Scrapyd's egg too
             )
         self._processes.add(process)
-        settings = self._crawler.settings.copy_to_dict()
-        settings |= {"FEEDS": {}, "FEED_URI": None, "LOG_FILE_APPEND": True}
+        settings = self._crawler.settings.copy()
+        settings.frozen = False
+        settings.setdict({"FEEDS": {}, "FEED_URI": None, "LOG_FILE_APPEND": True}, settings.maxpriority())
         job = replace(self._job, sites=share, lock_file=self._lock_file.fileno())
         reader, writer = await asyncio.open_connection(sock=ours)
         counted = 0

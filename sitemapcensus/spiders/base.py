@@ -9,18 +9,16 @@ from scrapy import Spider
 from scrapy.exceptions import CloseSpider
 
 from sitemapcensus.errors import CensusError
-from sitemapcensus.items import Site, columns
+from sitemapcensus.items import Site
 from sitemapcensus.platforms import Platforms
 from sitemapcensus.running.census import Census
 from sitemapcensus.running.job import Audience, Job
 from sitemapcensus.running.pool import Pool
 from sitemapcensus.running.workers import Workers
-from sitemapcensus.settings import ITEM_PIPELINES
 from sitemapcensus.store.writer import cannot_write
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
-    from scrapy.settings import BaseSettings
 
 
 class StagedSpider(Spider):
@@ -32,14 +30,6 @@ class StagedSpider(Spider):
     _workers: Workers | None = None
     _job: Job
     _audience: Audience
-
-    @classmethod
-    def update_settings(cls, settings: BaseSettings) -> None:
-        super().update_settings(settings)
-        settings.set("FEED_EXPORT_FIELDS", [column.name for column in columns("sites")], "default")
-        # A user's own pipelines run beside ours, not instead of them.
-        pipelines = ITEM_PIPELINES | settings.getdict("ITEM_PIPELINES")
-        settings.set("ITEM_PIPELINES", pipelines, settings.getpriority("ITEM_PIPELINES") or 0)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, /, _share: tuple[Job, Audience] | None = None, **arguments: Any) -> Self:  # type: ignore[override]

@@ -139,7 +139,7 @@ class Walk:
     def _record(self, result: _Result) -> None:
         target, row, children = result.target, result.row, self._visit.site.children
         children.sitemaps.append(row)
-        if target.source != "platform" or row.outcome == "sitemap":  # our own hunches are no fault of the site's
+        if target.source in ("named", "index") or row.outcome == "sitemap":  # a wrong guess is no fault of the site's
             children.findings += result.findings
         if target.parent and row.final_url in target.ancestors:
             self.tally.add(rules.INDEX_CYCLE, target.parent.name, target.line, target.value)
@@ -183,7 +183,7 @@ class Walk:
         if answer.failure in ("disallowed", "blocked"):  # what search engines get is unknown
             return found
         if answer.failure in (None, "http_error", "duplicate"):
-            if answer.status not in (200, None) and target.source != "guessed":
+            if answer.status not in (200, None):
                 found.append(rules.SITEMAP_HTTP_ERROR.found(url, example=f"HTTP {answer.status}"))
             if len(answer.chain) > 1 and answer.failure != "http_error":
                 found.append(rules.SITEMAP_REDIRECTED.found(url, example=answer.url))

@@ -12,6 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sitemapcensus.descriptors import patiently
 from sitemapcensus.errors import CensusError
 from sitemapcensus.store.schemas import SCHEMAS
 from sitemapcensus.store.shards import Shard
@@ -46,7 +47,7 @@ def read_sites(paths: Iterable[Path], columns: Sequence[str]) -> pa.Table:
 
 def sync(path: Path) -> None:
     """Make a file's bytes, or a folder's names, outlast a power cut."""
-    descriptor = os.open(path, os.O_RDONLY)
+    descriptor = patiently(lambda: os.open(path, os.O_RDONLY))
     try:
         os.fsync(descriptor)
     finally:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from sitemapcensus.descriptors import patiently
+
 _IN_MEMORY_BYTES = 128 * 1024
 _COMPRESSED = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
 
@@ -33,7 +35,7 @@ class Spool:
     def drain(self) -> Iterator[pa.Table]:
         """The rows, once."""
         for piece in self._pieces:
-            yield pa.ipc.open_stream(piece.read_bytes() if isinstance(piece, Path) else piece).read_all()
+            yield pa.ipc.open_stream(patiently(piece.read_bytes) if isinstance(piece, Path) else piece).read_all()
         self.discard()
 
     def discard(self) -> None:

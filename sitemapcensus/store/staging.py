@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from sitemapcensus.descriptors import patiently
 from sitemapcensus.items import TABLES, Site
 from sitemapcensus.store import parts
 from sitemapcensus.store.schemas import SCHEMAS
@@ -63,8 +64,10 @@ class StagedPart:
     def _write(self, table: str, rows: pa.Table) -> None:
         if table not in self._writers:
             repetitive = [name for name in SCHEMAS[table].names if name not in _UNIQUE_TEXT]
-            self._writers[table] = pq.ParquetWriter(
-                self._staging / table, SCHEMAS[table], compression="zstd", use_dictionary=repetitive
+            self._writers[table] = patiently(
+                lambda: pq.ParquetWriter(
+                    self._staging / table, SCHEMAS[table], compression="zstd", use_dictionary=repetitive
+                )
             )
         self._writers[table].write_table(rows)
 

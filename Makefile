@@ -1,0 +1,44 @@
+# Every target makes the environment that it needs.
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test bench docs lock
+
+install: .venv/installed
+
+demo: .venv/installed
+	$(BIN)/python -m demo
+
+test: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n 3 --dist loadfile
+
+bench: .venv/installed .venv/peers/installed
+	$(BIN)/python -m benchmarks $(ONLY)
+
+docs: .venv/installed
+	$(BIN)/python -m docs.generate
+
+# Pin the newest versions that pyproject.toml allows. Needs uv.
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra demo pyproject.toml -o requirements.txt
+	uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate --extra dev -c requirements.txt pyproject.toml -o requirements-dev.txt
+
+.venv/installed: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m compileall -q sitemapcensus
+	touch $@
+
+.venv/installed-dev: .venv/installed requirements-dev.txt
+	$(BIN)/pip install --quiet -r requirements-dev.txt
+	touch $@
+
+# The other tools need other versions of Scrapy and pandas.
+.venv/peers/installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv/peers
+	.venv/peers/bin/pip install --quiet -r $<
+	touch $@

@@ -1,3 +1,0 @@
-from sitemapcensus.cli import ToolCommand
-
-__all__ = ["ToolCommand"]

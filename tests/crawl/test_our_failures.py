@@ -1,0 +1,124 @@
+"""A fault on our side is never recorded as a site's."""
+
+import resource
+import signal
+import time
+
+import pytest
+
+from demo.content import page
+from demo.web import SERVFAIL, Host
+
+QUICK = {"DOWNLOAD_TIMEOUT": 2, "DNS_TIMEOUT": 1, "CONCURRENT_REQUESTS": 20}
+
+
+def slow_sites(lab, count, delay=0.1):
+    home = page()
+    home.delay = delay
+    return [lab.site(f"s{n}.pl", {"/": home}) for n in range(count)]
+
+
+def all_fine(crawl, domains):
+    return {(crawl.sites[name]["landing_url"], crawl.sites[name]["sitemap_outcome"]) for name in domains} == {
+        (f"https://{name}/", "sitemap") for name in domains
+    }
+
+
+@pytest.mark.parametrize("switches", [("dns_down", "http_down"), ("dns_down",), ("http_down",)])
+def test_an_outage_pauses_the_crawl_and_falsifies_nothing(lab, switches):
+    domains = slow_sites(lab, 150)
+    crawl = lab.start([*domains, "gone.pl"], settings=QUICK)
+    crawl.until(lambda: len(lab.web.hits) > 60)
+    vars(lab.web).update(dict.fromkeys(switches, True))
+    crawl.until(lambda: "seems down" in crawl.output)
+    time.sleep(1)
+    vars(lab.web).update(dict.fromkeys(switches, False))
+    assert crawl.wait().status == 0 and all_fine(crawl, domains)
+    assert crawl.sites["gone.pl"]["homepage_outcome"] == "dns_error"
+
+
+def test_a_name_server_that_fails_at_once_is_an_outage_too(lab):
+    domains = slow_sites(lab, 150)
+    crawl = lab.start(domains, settings=QUICK)
+    crawl.until(lambda: len(lab.web.hits) > 60)
+    hosts = dict(lab.web.hosts)
+    lab.web.hosts |= {name: Host(host.routes, SERVFAIL) for name, host in hosts.items()}
+    crawl.until(lambda: "seems down" in crawl.output)
+    lab.web.hosts |= hosts
+    assert crawl.wait().status == 0 and all_fine(crawl, domains)
+
+
+def test_an_outage_that_lasts_stops_the_crawl_and_a_resume_does_not_falsify_the_rest(lab):
+    domains = slow_sites(lab, 150)
+    arguments = {"settings": QUICK | {"CENSUS_MAX_OUTAGE": 1}, "out": lab.folder / "run"}
+    crawl = lab.start(domains, **arguments)
+    crawl.until(lambda: len(lab.web.hits) > 120)
+    lab.web.dns_down = lab.web.http_down = True
+    assert crawl.wait().status == 1 and "has been down" in crawl.output
+    assert lab.crawl(domains, **arguments, status=1).sites == crawl.sites
+    lab.web.dns_down = lab.web.http_down = False
+    assert all_fine(lab.crawl(domains, **arguments), domains)
+
+
+def test_an_outage_at_the_start_falsifies_nothing(lab):
+    domains = slow_sites(lab, 60, delay=0)
+    lab.web.dns_down = True
+    crawl = lab.start(domains, settings=QUICK | {"DNS_TIMEOUT": 0.2})
+    crawl.until(lambda: "Crawling" in crawl.output)
+    time.sleep(3.5)
+    lab.web.dns_down = False
+    assert crawl.wait().status == 0 and all_fine(crawl, domains)
+
+
+def test_a_long_list_of_which_nothing_answers_is_not_recorded(lab):
+    crawl = lab.crawl([f"s{n}.pl" for n in range(600)], status=1)
+    assert "network seems down" in crawl.output and not crawl.sites and not crawl.manifest["complete"]
+
+
+def test_a_short_list_of_which_nothing_answers_says_so(lab):
+    crawl = lab.crawl(["a.pl", "b.pl"])
+    assert "network may be down" in crawl.output and len(crawl.sites) == 2
+
+
+def test_a_stalled_process_blames_no_site(lab):
+    domains = slow_sites(lab, 20, delay=0.5)
+    crawl = lab.start(domains, settings=QUICK)
+    for requests in (20, 40):  # a site's own second try would cover one stall
+        crawl.until(
+            lambda requests=requests: (
+                len(lab.web.hits) >= requests or crawl.manifest["complete"] if lab.web.hits else False
+            )
+        )
+        crawl.process.send_signal(signal.SIGSTOP)
+        time.sleep(2.5)
+        crawl.process.send_signal(signal.SIGCONT)
+    assert crawl.wait().status == 0 and all_fine(crawl, domains)
+
+
+@pytest.mark.parametrize("files", [256, 1024])
+def test_few_file_descriptors_only_slow_the_crawl(lab, files):
+    domains = slow_sites(lab, 400)
+    assert all_fine(lab.crawl(domains, before=["sh", "-c", f'ulimit -n {files} && exec "$@"', "sh"]), domains)
+
+
+def test_running_out_of_file_descriptors_mid_run_only_slows_the_crawl(lab):
+    domains = slow_sites(lab, 300, delay=0.3)
+    crawl = lab.start(domains, settings={"CONCURRENT_REQUESTS": 100})
+    crawl.until(lambda: len(lab.web.hits) > 150)
+    resource.prlimit(crawl.process.pid, resource.RLIMIT_NOFILE, (60, 60))
+    assert crawl.wait().status == 0, crawl.output
+    assert all_fine(crawl, domains)
+
+
+def test_a_bug_of_ours_stays_with_its_site(lab):
+    (lab.folder / "buggy.py").write_text(
+        "class Bug:\n"
+        "    def process_request(self, request):\n"
+        "        if request.url == 'https://b.pl/robots.txt':\n"
+        "            raise ZeroDivisionError('oops')\n"
+    )
+    settings = {"DOWNLOADER_MIDDLEWARES": '{"buggy.Bug": 1}'}
+    crawl = lab.crawl([lab.site("a.pl"), lab.site("b.pl")], settings=settings, env={"PYTHONPATH": str(lab.folder)})
+    site = crawl.sites["b.pl"]
+    assert (site["bug"], site["homepage_outcome"], site["robots_outcome"]) == ("ZeroDivisionError: oops", "ok", None)
+    assert all_fine(crawl, ["a.pl"]) and "A bug of ours left 1 of" in crawl.output

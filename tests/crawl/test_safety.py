@@ -1,0 +1,104 @@
+"""No non-public address is contacted. The forbidden one here is a loopback server of the test's own."""
+
+import select
+import socket
+import socketserver
+import threading
+from contextlib import suppress
+from urllib.parse import urlsplit
+
+import pytest
+
+from demo.content import index, page, redirect, robots
+from demo.web import Host
+
+FORBIDDEN = "127.0.0.2"
+
+
+@pytest.fixture
+def inward(lab):
+    """Sites that lead to the forbidden address, each with the outcome columns that say so."""
+    lab.web.listen(FORBIDDEN)
+    lab.site("inside.pl", address=FORBIDDEN)
+    cases = dict.fromkeys(("inside.pl", FORBIDDEN), "homepage_outcome")
+    for number, host in enumerate(
+        ("inside.pl", FORBIDDEN, "0x7f.2", "2130706434", "[::ffff:127.0.0.2]", "a@inside.pl")
+    ):
+        lab.web.hosts[f"redirect{number}.pl"] = Host({"*": redirect(f"http://{host}/")})
+        cases[f"redirect{number}.pl"] = "homepage_outcome"
+    refresh = page('<meta http-equiv="refresh" content="0;url=http://inside.pl/">')
+    return cases | {
+        lab.site("refresh.pl", {"/": refresh}): "homepage_outcome",
+        lab.site("robots.pl", {"/robots.txt": redirect("https://inside.pl/robots.txt")}): "robots_outcome",
+        lab.site("pointer.pl", {"/robots.txt": robots("https://inside.pl/sitemap.xml")}): "sitemap_outcome",
+        lab.site("moved.pl", {"/sitemap.xml": redirect("https://inside.pl/sitemap.xml")}): "sitemap_outcome",
+    }
+
+
+@pytest.fixture
+def proxy(lab):
+    """A forward proxy to the lab's web, which notes where it is asked to go."""
+    asked = []
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            head = self.request.recv(65536)
+            method, target, _ = head.split(b" ", 2)
+            url = urlsplit(target.decode() if b"//" in target else f"https://{target.decode()}")
+            asked.append(url.hostname)
+            with (
+                socket.create_connection((lab.web.hosts[url.hostname].address, lab.web.ports[url.scheme])) as far,
+                suppress(OSError),
+            ):
+                if method == b"CONNECT":
+                    self.request.sendall(b"HTTP/1.1 200 OK\r\n\r\n")
+                else:
+                    far.sendall(head.replace(target, url.path.encode(), 1))
+                other = {far: self.request, self.request: far}
+                while data := (ready := select.select(list(other), [], [])[0][0]).recv(65536):
+                    other[ready].sendall(data.replace(f"GET http://{url.hostname}".encode(), b"GET "))
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+        server.daemon_threads = True
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield dict.fromkeys(("http_proxy", "https_proxy"), f"http://127.0.0.1:{server.server_address[1]}"), asked
+        server.shutdown()
+
+
+def test_no_way_leads_inward(lab, inward):
+    child = lab.site("child.pl", {"/sitemap.xml": index(["https://inside.pl/sitemap.xml", "file:///nowhere.xml"])})
+    crawl = lab.crawl([*inward, child], sitemaps="all")
+    assert {crawl.sites[domain][column] for domain, column in inward.items()} == {"private_address"}
+    assert [row["outcome"] for row in crawl.rows("sitemaps", child)] == ["sitemap", "private_address", "unusable"]
+    assert not lab.web.connections[FORBIDDEN]
+
+
+def test_by_default_loopback_is_not_contacted(lab):
+    crawl = lab.crawl([lab.site("a.pl")], settings={"CENSUS_ALLOW_NETWORKS": None})
+    assert crawl.sites["a.pl"]["homepage_outcome"] == "private_address"
+    assert not lab.web.connections and "CENSUS_ALLOW_NETWORKS" in crawl.output
+
+
+def test_behind_a_proxy_the_name_is_checked_first(lab, inward, proxy):
+    env, asked = proxy
+    fine = [lab.site("secure.pl"), lab.site("plain.pl", scheme="http", certificate="untrusted"), lab.site("direct.pl")]
+    crawl = lab.crawl([*inward, *fine], env=env | {"no_proxy": "direct.pl"})
+    assert {crawl.sites[domain][column] for domain, column in inward.items()} == {"private_address"}
+    assert {crawl.sites[domain]["sitemap_outcome"] for domain in fine} == {"sitemap"}
+    assert {"secure.pl", "plain.pl"} <= set(asked) and not {"direct.pl", "inside.pl"} & set(asked)
+    assert not lab.web.connections[FORBIDDEN]
+
+
+def test_a_proxy_that_is_down_is_no_sites_failure(lab):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        env = {"https_proxy": f"http://user:secret@127.0.0.1:{closed.getsockname()[1]}"}
+        crawl = lab.crawl([lab.site("a.pl")], env=env, settings={"CENSUS_MAX_OUTAGE": 1}, status=1)
+    assert not crawl.sites and "proxy cannot be reached" in crawl.output and "secret" not in crawl.output
+
+
+def test_a_site_with_only_an_ipv6_address_is_reached(lab):
+    # The IPv6 spelling of our IPv4 server, so that the machine needs no IPv6 route.
+    lab.site("six.pl", address="::ffff:127.0.0.1")
+    crawl = lab.crawl(["six.pl"], settings={"CENSUS_ALLOW_NETWORKS": "::ffff:127.0.0.1/128"})
+    assert crawl.sites["six.pl"]["sitemap_outcome"] == "sitemap"

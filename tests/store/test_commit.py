@@ -1,0 +1,88 @@
+"""A crawl is killed at every step of a commit, and the tables are read after each."""
+
+import os
+import signal
+import subprocess
+import sys
+from itertools import count
+
+import duckdb
+import pandas as pd
+import polars as pl
+
+from sitemapcensus.items import TABLES
+from tests.conftest import ROOT
+
+# Commits two parts, and is killed before the Nth call that syncs or renames a file.
+WRITER = """
+import asyncio, os, signal, sys
+from pathlib import Path
+import pyarrow as pa
+from sitemapcensus.items import Children, Finding, Pointer, Site
+from sitemapcensus.running.process import tune
+from sitemapcensus.store.folder import RunFolder
+from sitemapcensus.store.manifest import Manifest
+from sitemapcensus.store.schemas import SCHEMAS
+from sitemapcensus.store.shards import Shard
+from sitemapcensus.store.writer import Writer
+
+steps = int(sys.argv[2])
+def mortal(call):
+    def step(*arguments):
+        global steps
+        if (steps := steps - 1) == 0:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return call(*arguments)
+    return step
+
+async def main():
+    listed = pa.table({"domain": [f"s{n}.pl" for n in range(6)]})
+    folder = RunFolder(Path(sys.argv[1]), Shard())
+    facts = dict(list="l", list_hash="h", stages=(), options={}, settings={}, versions={}, started_at="")
+    folder.claim(Manifest(sites_listed=6, **facts), listed)
+    os.fsync, os.rename, os.replace = map(mortal, (os.fsync, os.rename, os.replace))
+    left = folder.missing(listed)["domain"].to_pylist()
+    for domains in (left[:3], left[3:]):
+        writer = Writer(folder.path, Shard())
+        for domain in domains:
+            site = Site(domain=domain)
+            site.children = Children(pointers=[Pointer()], findings=[Finding()], urls=writer.spool())
+            site.children.urls.add(pa.Table.from_pylist([{}], SCHEMAS["urls"].remove(0)))
+            writer.add(site)
+        await writer.close()
+        assert not writer.failure, writer.failure
+    folder.finish()
+
+tune()
+asyncio.run(main())
+"""
+FILLED = ("sites", "pointers", "findings", "urls")
+
+
+def write(folder, steps):
+    return subprocess.run([sys.executable, "-c", WRITER, folder, str(steps)], cwd=ROOT).returncode
+
+
+def domains(folder, table):
+    """A table's domains, on which pandas, Polars and DuckDB must agree."""
+    path = os.fspath(folder / table)
+    found = sorted(pd.read_parquet(path)["domain"])
+    assert found == sorted(pl.read_parquet(path)["domain"])
+    assert found == sorted(
+        row[0] for row in duckdb.execute("select domain from read_parquet(?)", [f"{path}/*"]).fetchall()
+    )
+    return found
+
+
+def test_a_kill_at_any_step_leaves_readable_tables_that_a_resume_makes_exact(tmp_path):
+    for steps in count(1):
+        folder = tmp_path / str(steps)
+        if (status := write(folder, steps)) == 0:
+            break
+        assert status == -signal.SIGKILL
+        tables = {table: domains(folder, table) for table in TABLES}
+        assert all(set(tables["sites"]) <= set(tables[table]) for table in FILLED)
+        assert write(folder, 0) == 0
+        assert all(domains(folder, table) == [f"s{n}.pl" for n in range(6)] for table in FILLED)
+        assert '"complete": true' in (folder / "run.json").read_text()
+    assert steps > 24

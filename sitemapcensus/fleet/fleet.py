@@ -33,7 +33,8 @@ class Fleet:
         self._keepers = [Keeper(node, self) for node in nodes]
         self._progress = Progress(sys.stderr.isatty())
         self._passed_on: set[str] = set()
-        self._shown: tuple[int, int] | None = None  # sites, and shards
+        self._sites_shown: int | None = None
+        self._shards_shown = 0
 
     def check(self) -> None:
         """Raises CensusError, before any job is scheduled, if the nodes can't run the order."""
@@ -126,13 +127,13 @@ class Fleet:
             return
         sites = sum(entry.done for entry in record.entries)
         shards = sum(entry.is_complete for entry in record.entries)
-        if self._shown is None:
+        if self._sites_shown is None:
             self._progress.begin(sites, record.sites_listed)
         else:
-            self._progress.advance(sites - self._shown[0])
-            if shards != self._shown[1]:
-                self._progress.note(f"{shards:,} of {len(record.entries):,} shards are complete.")
-        self._shown = sites, shards
+            self._progress.advance(sites - self._sites_shown)
+        if shards != self._shards_shown:
+            self._progress.note(f"{shards:,} of {len(record.entries):,} shards are complete.")
+        self._sites_shown, self._shards_shown = sites, shards
 
 
 def _shards(count: int) -> str:

@@ -30,7 +30,7 @@ CENSUS_NAME_SERVERS = ""
 CENSUS_PORT_MAP = ""
 
 # How hard we press. The first and the last two are totals, shared out among the workers.
-CONCURRENT_REQUESTS = 800
+CONCURRENT_REQUESTS = 1000
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_DELAY = 0
 CENSUS_ADDRESS_CONCURRENCY = 32

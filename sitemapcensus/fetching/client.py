@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from sitemapcensus.config import DEFAULTS, Settings, number
 from sitemapcensus.fetching.answer import Answer, OurFault
+from sitemapcensus.fetching.beat import Beat
 from sitemapcensus.fetching.load import Load, sites_that_fit
 from sitemapcensus.fetching.memory import Budget
 from sitemapcensus.fetching.network import Network
@@ -19,6 +20,7 @@ from sitemapcensus.fetching.transport import Call, Connection, Transport
 from sitemapcensus.fetching.uplink import Watch
 from sitemapcensus.urls import origin_of, split_origin
 
+_BUSY = 64  # requests out
 Send = Callable[[Connection, Call], Awaitable[Answer]]
 
 
@@ -66,8 +68,13 @@ class Client:
         self.load = Load(sites_that_fit(requests))
         self.names = Watch("the name server", self._name_answers)
         self.web = Watch("the network", self._site_answers)
+        self._beat = Beat()
         self.resting = 0  # sessions that wait for a turn and hold no socket
         self.worked_at = monotonic()  # when a request last got past our own side
+
+    async def in_step(self, step: str) -> None:
+        if self.web.waiting >= _BUSY:
+            await self._beat.wait(step)
 
     def remember(self, urls: Iterable[str]) -> None:
         """Take as witnesses the URLs that answered before this process began."""

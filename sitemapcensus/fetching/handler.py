@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from scrapy import Request
@@ -49,16 +51,17 @@ class ThroughScrapy:
     """
 
     def __init__(self, crawler: Crawler) -> None:
-        self._downloader = crawler.engine.downloader
+        downloader = crawler.engine.downloader
+        self._download: Callable[[Request], Awaitable[object]] = downloader.handlers.download_request_async
+        if downloader.middleware.middlewares:
+            self._download = partial(downloader.middleware.download_async, downloader.handlers.download_request_async)
         self._stats = crawler.stats
 
     async def __call__(self, connection: Connection, call: Call) -> Answer:
-        meta = {"census": (connection, call), "verbatim_url": True}
+        meta = {"census": (connection, call), "verbatim_url": True, "download_handler": "https"}
         request = Request(call.url, method=call.method, meta=meta)
         self._stats.inc_value("downloader/request_count")
-        response = await self._downloader.middleware.download_async(
-            self._downloader.handlers.download_request_async, request
-        )
+        response = await self._download(request)
         if not isinstance(response, CurlResponse):
             raise NotSupported("a downloader middleware may add headers and watch, but not replace a response")
         return response.answer

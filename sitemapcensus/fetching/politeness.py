@@ -95,6 +95,10 @@ class Address:
         if started > self._objected_at:
             self._pauses = 0
 
+    def refund(self) -> None:
+        """A connection that was refused has cost no server anything."""
+        self._next_at -= 1 / self._rate
+
     def objected(self, site: object, started: float, status: int, asked: float | None) -> int:
         """Slow down after a 429 or a 503. Returns how many tries the request deserves in all."""
         now, newcomer = monotonic(), site is not self._last_refused

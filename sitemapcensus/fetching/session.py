@@ -36,6 +36,7 @@ class Session:
         self.client = client
         self.turns = Turns(client)
         self.doubts: list[tuple[Watch, float, float]] = []  # failures, with their times, that an outage could explain
+        self.step = ""  # what its answers are read as; set by the stages
         self._lookups: dict[str, Lookup] = {}
         self._dead_ends: dict[str, Answer] = {}  # URLs that gave no answer, and are not asked again
 
@@ -89,6 +90,7 @@ class Session:
         while True:
             answer, started = await self._request(call, origin, host, lookup.addresses)
             status, wait = answer.status or 0, RETRY_SECONDS
+            await self.client.in_step(self.step if 200 <= status < 300 else "other")
             if not answer.failure and (vendor := challenge(status, answer.headers, answer.body)):
                 return answer.fail("blocked", f"a bot challenge ({vendor})")
             address = self.client.addresses[lookup.addresses[0]]
@@ -103,6 +105,8 @@ class Session:
                 if status:
                     address.served(started)
                 else:
+                    if answer.failure == "connect_error":
+                        address.refund()
                     self._dead_ends[call.url] = answer
                 return answer
             del answer

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections import deque
-from collections.abc import AsyncIterator, Coroutine, Iterator
+from collections.abc import Coroutine, Iterator
 from contextlib import closing, suppress
 from copy import deepcopy
 from datetime import UTC, datetime
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
     from sitemapcensus.platforms import Platforms
 
 MAX_RESTING = 5000  # sites that may wait for a busy address beside those in flight
-_STARTS_A_TURN = 50  # more at once would overflow a name server's buffers
+_TURN, _STARTS_A_TURN = 0.05, 100  # more at once would overflow a name server's buffers
 _SILENT_SITES, _SILENT_SECONDS = 200, 10  # with no answer at all after both, the network is down
 _TRACEBACKS = 5
 logger = logging.getLogger(__name__)
@@ -67,38 +66,32 @@ class Pool:
         )
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_flight = 0
-        self._finished: deque[Site] = deque()
+        self._scraper, self._unreported = crawler.engine.scraper, 0
         self._unproven: list[tuple[Site, Visit]] = []  # failed while nothing had answered: (as it began, its visit)
         self._failure: BaseException | None = None
-        self._changed = asyncio.Event()
         self._bugs = 0
 
-    async def sites(self) -> AsyncIterator[Site]:
-        """The job's sites as they finish. Raises CensusError if the crawl can't go on."""
+    async def run(self) -> None:
+        """Do the job's sites, and give each to the item pipelines. Raises CensusError if the crawl can't go on."""
         client, began, waiting = self._client, monotonic(), self._blank_sites()
         for watch in (client.names, client.web):
             self._spawn(watch.keep(self._audience.say, client.max_outage))
-        self._spawn(self._tick())
         upcoming = next(waiting, None)
-        while upcoming or self._in_flight or self._finished:
-            await self._changed.wait()
-            self._changed.clear()
-            if failure := self._failure or self.writer.failure:
-                raise failure
-            self._review_unproven(began)
+        while upcoming or self._in_flight:
             for _ in range(self._room()):
                 if upcoming:
                     self._start(upcoming)
                     upcoming = next(waiting, None)
-            if count := len(self._finished):
-                for _ in range(count):
-                    yield self._finished.popleft()
-                self._audience.advance(count)
+            await asyncio.sleep(_TURN)
+            if failure := self._failure or self.writer.failure:
+                raise failure
+            self._review_unproven(began)
+            self._report()
         if self._unproven and self._job.is_long and not client.web.witnesses:
             raise self._network_down()
         for _, visit in self._unproven:
-            yield visit.site
-        self._audience.advance(len(self._unproven))
+            await self._deliver(visit.site)
+        self._report()
 
     async def close(self) -> None:
         """Drop the sites in flight, which are done again on resume, and commit the finished ones."""
@@ -137,12 +130,6 @@ class Pool:
         self._tasks.discard(task)
         if not task.cancelled():
             self._failure = self._failure or task.exception()
-        self._changed.set()
-
-    async def _tick(self) -> None:
-        while True:
-            self._changed.set()
-            await asyncio.sleep(0.02)
 
     async def _do(self, blank: Site, visit: Visit | None) -> None:
         """Visit a site until none of its failures can be put down to an outage."""
@@ -155,11 +142,20 @@ class Pool:
                 break
             _discard(visit.site)
             visit = None
-        self._in_flight -= 1
         if all(watch.witnesses for watch, _, _ in doubts):
-            self._finished.append(visit.site)
+            await self._deliver(visit.site)
         else:
             self._unproven.append((blank, visit))
+        self._in_flight -= 1
+
+    async def _deliver(self, site: Site) -> None:
+        # Yielding it from `start()` would cost a turn of the event loop an item, and feel no back-pressure.
+        await self._scraper.start_itemproc_async(site, response=None)
+        self._unreported += 1
+
+    def _report(self) -> None:
+        self._audience.advance(self._unreported)
+        self._unreported = 0
 
     async def _visit(self, blank: Site) -> Visit:
         while True:
@@ -169,6 +165,7 @@ class Pool:
                 visit = Visit(site, session, self._survey)
                 try:
                     await run_stages(visit, self._job.stages)
+                    await self._client.in_step("close")
                 except (CensusError, MemoryError):
                     raise
                 except OSError as error:  # no site can cause one: the fault is this machine's

@@ -19,6 +19,7 @@ def tune() -> None:
     sys.meta_path.insert(0, finder := _NoPandas())
     pa.array([])
     sys.meta_path.remove(finder)
+    pa.set_memory_pool(pa.system_memory_pool())  # Arrow's own allocator keeps some 50 MB more, for no gain here
     # Sites in flight are many, long-lived and seldom in cycles: collecting them often is wasted work.
     gc.freeze()
     gc.set_threshold(50_000, 5, 10)

@@ -51,11 +51,12 @@ class StagedSpider(Spider):
                     raise CloseSpider(reason)
             else:
                 self.pool = Pool(self._job, self.crawler, self.platforms, self._audience)
-                async for site in self.pool.sites():
-                    yield site
+                await self.pool.run()
         except (CensusError, OSError) as error:
             self._fail(error)
             raise CloseSpider("failed", error=True) from None
+        return
+        yield  # Scrapy wants a generator; the pool hands its items to the pipelines itself
 
     async def wind_up(self) -> None:
         """Stop crawling and commit. The Parquet pipeline calls this, since the feeds are still open then."""

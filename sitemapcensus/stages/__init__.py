@@ -18,6 +18,7 @@ async def run_stages(visit: Visit, names: Iterable[str]) -> None:
     site = visit.site
     for name in names:
         if name == "homepage" or (site.homepage_outcome == "ok" and not site.bug):
+            visit.session.step = name
             await STAGES[name](visit)
     if site.robots_outcome:
         severities = [finding.severity for finding in site.children.findings]

@@ -1,0 +1,1 @@
+"""A simulated web with known answers: real DNS, HTTP and TLS servers, in a network namespace with no way out."""

@@ -62,6 +62,7 @@ class Web:
         self.most_at_once: Counter[str] = Counter()  # by host
         self.connections: Counter[str] = Counter()  # by the address that took them
         self.dns_down = self.http_down = False  # nothing is answered
+        self.dns_delays: dict[str, float] = {}  # seconds, by name
         self.ports = {"http": 0, "https": 0}
         self._at_once: Counter[str] = Counter()
         self._authority, self._ca_file = trustme.CA(), folder / "ca.pem"
@@ -184,7 +185,8 @@ class _NameServer(asyncio.DatagramProtocol):
         while query[end]:
             labels.append(query[end + 1 : (end := end + 1 + query[end])].decode())
         question, wanted = query[12 : end + 5], int.from_bytes(query[end + 1 : end + 3])
-        host, record, code = self._web.hosts.get(".".join(labels).lower()), b"", 0
+        name = ".".join(labels).lower()
+        host, record, code = self._web.hosts.get(name), b"", 0
         if not host or host.address == SERVFAIL:
             code = 2 if host else 3
         else:
@@ -192,6 +194,5 @@ class _NameServer(asyncio.DatagramProtocol):
             if kind == wanted:
                 address = socket.inet_pton(family, host.address)
                 record = b"\xc0\x0c" + struct.pack("!HHIH", kind, 1, 60, len(address)) + address
-        self._transport.sendto(
-            query[:2] + struct.pack("!5H", 0x8180 + code, 1, bool(record), 0, 0) + question + record, asker
-        )
+        answer = query[:2] + struct.pack("!5H", 0x8180 + code, 1, bool(record), 0, 0) + question + record
+        asyncio.get_running_loop().call_later(self._web.dns_delays.get(name, 0), self._transport.sendto, answer, asker)

@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import argparse
+import io
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from sitemapcensus.errors import CensusError
@@ -20,6 +24,18 @@ MISUSE = 2
 
 def complain(error: CensusError) -> None:
     print(f"sitemapcensus: error: {printable(str(error))}", file=sys.stderr)
+
+
+@contextmanager
+def printing() -> Iterator[None]:
+    """Around output that a narrow encoding may not hold, or that `| head` may cut off."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:  # Python flushes once more at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 class ToolCommand(_Base):

@@ -1,4 +1,4 @@
-"""Keeping a site's text as text, wherever it is shown."""
+"""Text for people. What a site sent stays text, wherever it is shown."""
 
 from __future__ import annotations
 
@@ -17,3 +17,7 @@ def inert_cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS):
         return f"'{value}"
     return value
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 
 import sitemapcensus
-from sitemapcensus.cli import ToolCommand
+from sitemapcensus.cli import ToolCommand, printing
 from sitemapcensus.errors import CensusError
 
 
@@ -27,7 +26,7 @@ class Command(ToolCommand):
         if options.limit < 0:
             raise CensusError("--limit must be 0 or more")
         diff = sitemapcensus.open_run(options.new).diff(options.old)
-        try:
+        with printing():
             if options.csv:
                 sys.stderr.writelines(f"Note: {note}\n" for note in diff.notes)
                 diff.write_csv(sys.stdout)
@@ -35,7 +34,4 @@ class Command(ToolCommand):
                 diff.write_json(sys.stdout)
             else:
                 print(diff.text(options.limit))
-            sys.stdout.flush()
-        except BrokenPipeError:  # as after `| head`; Python flushes once more at exit
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0

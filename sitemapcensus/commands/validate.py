@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import io
 import os
 import sys
 from typing import TYPE_CHECKING
 
-from sitemapcensus.cli import ToolCommand
+from sitemapcensus.cli import ToolCommand, printing
 from sitemapcensus.config import DEFAULTS, Settings
 from sitemapcensus.errors import CensusError
 from sitemapcensus.text import printable
@@ -53,7 +52,8 @@ class Command(ToolCommand):
         if addresses:
             results += _check_addresses(addresses, settings, options)
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-        _print(as_json(results) if options.json else "\n".join(as_text(results, colour)))
+        with printing():
+            print(as_json(results) if options.json else "\n".join(as_text(results, colour)))
         return 0 if all(result.ok for result in results) else 1
 
 
@@ -79,12 +79,3 @@ def _check_addresses(addresses: list[Address], settings: Settings, options: argp
             print(f"Checking {printable(address.host + address.path)}", file=sys.stderr)
         results += checker.check(address)
     return results
-
-
-def _print(text: str) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        print(text, flush=True)
-    except BrokenPipeError:  # as after `| head`; Python flushes once more at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

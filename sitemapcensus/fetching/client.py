@@ -88,10 +88,9 @@ class Client:
         await self.transport.close()
 
     async def _name_answers(self, host: str, seconds: float) -> bool:
-        self.resolver.forget()
         with suppress(TimeoutError, OSError):
             async with asyncio.timeout(seconds):
-                return (await self.resolver.lookup(host)).failure != "dns_error"
+                return (await self.resolver.lookup(host, afresh=True)).failure != "dns_error"
         return False
 
     async def _site_answers(self, url: str, seconds: float) -> bool:

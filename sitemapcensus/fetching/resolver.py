@@ -15,7 +15,8 @@ from sitemapcensus.descriptors import check_one_is_free
 from sitemapcensus.fetching.network import Network
 
 _LOOKUPS_A_CHANNEL = 2000  # c-ares keeps answers for up to an hour, so its channel is renewed
-_TRIES = 6  # it may wait only 0.25 s at first, and doubles that; these fill DNS_TIMEOUT
+# (seconds to wait at first, tries). A channel in use soon waits only 0.25 s at first, and drops an answer that is late.
+_BRISK, _PATIENT = (1, 4), (5, 2)
 _NO_SORTING = 1 << 7  # ARES_AI_NOSORT: sorting opens a socket an address
 _MAX_ADDRESSES = 4  # of each family
 _DEFINITE = {
@@ -42,9 +43,12 @@ class Resolver:
         self._asking: dict[pycares.Channel, int] = {}
         self._timer: asyncio.TimerHandle | None = None
 
-    async def lookup(self, host: str) -> Lookup:
-        """The addresses of `host`, a name or an address as it stands in a URL, that the guard allows."""
-        found = literal(host) or await self._ask(host)
+    async def lookup(self, host: str, afresh: bool = False) -> Lookup:
+        """The addresses of `host`, a name or an address as it stands in a URL, that the guard allows.
+
+        `afresh` asks on a new channel, which has nothing cached and waits longer.
+        """
+        found = literal(host) or await self._ask(host, afresh)
         if isinstance(found, Lookup):
             return found
         allowed = sorted({address for address in found if self.network.guard.allows(address, host)})
@@ -54,17 +58,14 @@ class Resolver:
         ipv6 = [address for address in allowed if ":" in address][:_MAX_ADDRESSES]
         return Lookup((*ipv4, *ipv6), refused=len(allowed) < len(set(found)))
 
-    def forget(self) -> None:
-        """Ask the name servers afresh from now on."""
-        self._lookups_left = 0
-
     def close(self) -> None:
         for channel in list(self._asking):
             channel.cancel()
 
-    async def _ask(self, host: str) -> list[str] | Lookup:
+    async def _ask(self, host: str, afresh: bool) -> list[str] | Lookup:
         check_one_is_free()  # c-ares would blame the name server, or fall back to another
-        channel, reply = self._current_channel(), self._loop.create_future()
+        channel = self._open_channel(*_PATIENT) if afresh else self._usual_channel()
+        reply = self._loop.create_future()
 
         def settle(result: Any, code: int | None) -> None:
             if not reply.done():
@@ -88,29 +89,31 @@ class Resolver:
         error = _DEFINITE.get(code) or str(errno.strerror(code))
         return Lookup(failure="dns_error", error=f"{host}: {error}", transient=code not in _DEFINITE)
 
-    def _current_channel(self) -> pycares.Channel:
+    def _usual_channel(self) -> pycares.Channel:
         if self._channel is None or not self._lookups_left:
-
-            def watch(fd: int, readable: bool, writable: bool) -> None:
-                self._loop.remove_reader(fd)
-                self._loop.remove_writer(fd)
-                if readable:
-                    self._loop.add_reader(fd, channel.process_read_fd, fd)
-                if writable:
-                    self._loop.add_writer(fd, channel.process_write_fd, fd)
-
-            # No search domains: a dead name must not come alive as dead.example.<our own domain>.
-            self._channel = channel = pycares.Channel(
-                flags=pycares.ARES_FLAG_NOSEARCH | pycares.ARES_FLAG_EDNS,
-                timeout=1,
-                tries=_TRIES,
-                servers=self.network.name_servers,
-                sock_state_cb=watch,
-                socket_receive_buffer_size=1 << 21,
-            )
-            self._lookups_left = _LOOKUPS_A_CHANNEL
+            self._channel, self._lookups_left = self._open_channel(*_BRISK), _LOOKUPS_A_CHANNEL
         self._lookups_left -= 1
         return self._channel
+
+    def _open_channel(self, seconds: float, tries: int) -> pycares.Channel:
+        def watch(fd: int, readable: bool, writable: bool) -> None:
+            self._loop.remove_reader(fd)
+            self._loop.remove_writer(fd)
+            if readable:
+                self._loop.add_reader(fd, channel.process_read_fd, fd)
+            if writable:
+                self._loop.add_writer(fd, channel.process_write_fd, fd)
+
+        # No search domains: a dead name must not come alive as dead.example.<our own domain>.
+        channel = pycares.Channel(
+            flags=pycares.ARES_FLAG_NOSEARCH | pycares.ARES_FLAG_EDNS,
+            timeout=seconds,
+            tries=tries,
+            servers=self.network.name_servers,
+            sock_state_cb=watch,
+            socket_receive_buffer_size=1 << 21,
+        )
+        return channel
 
     def _tick(self) -> None:
         """Let c-ares send again what went unanswered, and close the channels that are spent."""

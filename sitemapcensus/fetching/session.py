@@ -116,6 +116,7 @@ class Session:
         """One try, and when it began. It is made again for as long as a failure is known to be ours."""
         client, web = self.client, self.client.web
         first_fault = None
+        answer: Answer | None
         while True:
             try:
                 async with self.turns.take(origin, host, addresses) as connection:
@@ -126,9 +127,7 @@ class Session:
                     finally:
                         web.waiting -= 1
             except Crowded:
-                assert call.lease
-                await call.lease.reserve()
-                continue
+                answer = None  # not waiting in here, where the traceback keeps the dropped body alive
             except OurFault as fault:
                 first_fault = first_fault or monotonic()
                 patience = client.max_outage if web.witnesses else min(client.max_outage, _OWN_FAULT_PATIENCE)
@@ -136,6 +135,10 @@ class Session:
                     raise CensusError(f"no request can be made: {fault}") from None
                 client.load.back_off()
                 await asyncio.sleep(RETRY_SECONDS / 4)
+                continue
+            if not answer:
+                assert call.lease
+                await call.lease.reserve()
                 continue
             client.worked_at = monotonic()
             if not answer.failure:
@@ -153,7 +156,7 @@ class Session:
             started, mark = monotonic(), client.load.mark()
             names.waiting += 1
             try:
-                lookup = await client.resolver.lookup(host)
+                lookup = await client.resolver.lookup(host, afresh=tried_twice)
             finally:
                 names.waiting -= 1
             if lookup.failure != "dns_error":

@@ -80,13 +80,15 @@ class Watch:
             if lasted > patience:
                 raise CensusError(f"{self._what} has been down for {lasted:.0f} seconds")
             if len(self.witnesses) < _FEW_WITNESSES and lasted > _PATIENCE_WITH_FEW:
+                say("Going on: too few sites had answered to tell an outage from their own failure.")
                 self.witnesses.clear()
-                self._created = monotonic()
+                self._outages.pop()
+                self._suspicious_from = math.inf
                 break
             await asyncio.sleep(1)
         else:
             say(f"Going on: {self._what} is back. The sites that it affected are done again.")
-        self._outages[-1] = (began, monotonic())
+            self._outages[-1] = (began, monotonic())
         self.up.set()
 
     async def _ask(self, count: int) -> bool:

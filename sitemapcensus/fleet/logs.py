@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 _RECORD = re.compile(r"[\d-]+ [\d:]+ \[(?P<logger>\w+)\] (?P<level>[A-Z]+): (?P<text>.*)")
 _LIST = re.compile(r"List (\w+) has ([\d,]+) sites\. Its run began at (\S+) in (.+)")
 _RESUMED = re.compile(r"Resuming: ([\d,]+) of ([\d,]+) sites are left")
-_DONE = re.compile(r"([\d,]+)(?: of [\d,]+)? sites(?:,| are done)")
+_DONE = re.compile(r"(?:Sites done: |(?=[\d,]+ of [\d,]+ sites,))(\d+(?:,\d{3})*)")
 _REFUSED = "The crawl cannot start: "
 _SUMMARY_WARNINGS = ("No site answered", "A bug of ours")
 

@@ -16,11 +16,12 @@ from sitemapcensus.fetching.network import Network
 from sitemapcensus.options import Options
 from sitemapcensus.running import feeds, summary
 from sitemapcensus.running.plan import make_plan
+from sitemapcensus.running.process import stoppable_at_once
 from sitemapcensus.running.progress import Progress
 from sitemapcensus.stages import Limits
 from sitemapcensus.store.manifest import Manifest
 from sitemapcensus.store.writer import cannot_write
-from sitemapcensus.text import printable
+from sitemapcensus.text import counted, printable
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -42,7 +43,8 @@ class Census:
             find_chromium(settings["CENSUS_CHROMIUM"])
         self.progress = Progress(sys.stderr.isatty() and settings.getbool("LOG_ENABLED"))
         try:
-            self._plan = make_plan(options, stages, settings, self.progress)
+            with stoppable_at_once():
+                self._plan = make_plan(options, stages, settings, self.progress)
         except OSError as error:
             raise cannot_write(Path(options.out or "output"), error) from None
         self.job, self.folder = self._plan.job, self._plan.folder
@@ -56,7 +58,9 @@ class Census:
             listed = f"List {run.list_hash[:16]} has {run.sites_listed:,} sites"
             self.progress.note(f"{listed}. Its run began at {run.started_at} in {folder}")
         total, left, workers = self._plan.total, self.job.sites.num_rows, self.job.workers
-        work = f"Crawling {total:,} sites" if left == total else f"Resuming: {left:,} of {total:,} sites are left"
+        work = (
+            f"Crawling {counted(total, 'site')}" if left == total else f"Resuming: {left:,} of {total:,} sites are left"
+        )
         self.progress.note(f"{work}, in {self.folder.path}" + (f", with {workers} workers" if workers > 1 else ""))
         self.progress.begin(total - left, total)
 
@@ -70,7 +74,7 @@ class Census:
                 self.is_complete = sites.num_rows == self._plan.total
                 done = f"{sites.num_rows:,}" if self.is_complete else f"{sites.num_rows:,} of {self._plan.total:,}"
                 self._report = [
-                    f"{done} sites are done, after {monotonic() - self._began:,.1f} s.",
+                    f"Sites done: {done}, after {monotonic() - self._began:,.1f} s.",
                     *summary.summarise(sites, self._plan.stages),
                 ]
                 new_parts = sorted(set(self.folder.site_parts()) - set(self._earlier_parts))

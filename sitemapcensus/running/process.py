@@ -1,9 +1,12 @@
-"""Tuning for a process that does nothing but crawl."""
+"""The state of the process that crawls: its tuning, and its signals."""
 
 from __future__ import annotations
 
 import gc
+import signal
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 import pyarrow as pa
 
@@ -23,3 +26,18 @@ def tune() -> None:
     # Sites in flight are many, long-lived and seldom in cycles: collecting them often is wasted work.
     gc.freeze()
     gc.set_threshold(50_000, 5, 10)
+
+
+@contextmanager
+def stoppable_at_once() -> Iterator[None]:
+    """For slow work that blocks the event loop, where Scrapy's own handlers would leave Ctrl-C waiting."""
+    handlers = {}
+    with suppress(ValueError):  # outside the main thread
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if getattr(signal.getsignal(number), "__module__", "").startswith("scrapy"):
+                handlers[number] = signal.signal(number, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)

@@ -44,6 +44,9 @@ async def _open(visit: Visit, url: str) -> tuple[Answer, Page | None]:
 
     def refresh(answer: Answer) -> str | None:
         nonlocal page, reloaded
+        if answer.damage and not answer.body:
+            answer.fail("protocol_error", answer.damage)
+            return None
         page = Page(answer.url, answer.headers, answer.body)
         target = resolve(page.refresh, answer.url) if page.refresh else None
         if target == answer.url:  # a page that reloads itself has landed, unless it is only setting a cookie

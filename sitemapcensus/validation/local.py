@@ -10,9 +10,10 @@ from urllib.parse import quote
 
 from sitemapcensus.errors import CensusError
 from sitemapcensus.robots import ALLOW_ALL, MAX_BYTES
+from sitemapcensus.text import counted
 from sitemapcensus.urls import resolve
 from sitemapcensus.validation import content
-from sitemapcensus.validation.result import Result, counted
+from sitemapcensus.validation.result import Result
 from sitemapcensus.validation.targets import STANDARD_INPUT, as_address
 
 _PIPES = (Path("/dev"), Path("/dev/fd"))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from sitemapcensus.findings.robots import POINTER_DUPLICATE
 from sitemapcensus.items import Finding, Pointer
-from sitemapcensus.text import printable
+from sitemapcensus.text import counted, printable
 from sitemapcensus.validation.rules import RULES
 
 if TYPE_CHECKING:
@@ -82,10 +82,6 @@ class Result:
         """A finding that quotes a pointer stands for all the pointers of that kind."""
         kinds = {each.kind for each in self.pointers if (each.line, each.value) == (finding.line, finding.example)}
         return list(dict.fromkeys(each.corrected for each in self.pointers if each.kind in kinds and each.corrected))
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def in_words(findings: Iterable[Finding]) -> str:

@@ -44,7 +44,7 @@ def test_two_crawls_from_python_show_what_broke_between_them(lab, settings, caps
     old = crawl(domains, settings=settings, urls=True, tld=["pl", "de"])
     assert old.path.parent == Path("output").resolve()
     assert len(old.urls)
-    assert "3 sites are done" in capsys.readouterr().out
+    assert "Sites done: 3," in capsys.readouterr().out
 
     lab.site("breaks.pl", {"/robots.txt": Reply("Sitemap: /sitemap.xml\n")})
     del lab.web.hosts["dies.pl"]

@@ -5,6 +5,7 @@ import fcntl
 import json
 import os
 import pty
+import signal
 import struct
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from demo.content import robots
 from demo.web import Host, Reply
 from sitemapcensus.items import columns
 from tests.conftest import ROOT
+from tests.crawl.troubles import HANG
 
 
 @pytest.mark.parametrize(
@@ -103,3 +105,11 @@ def test_a_terminal_gets_a_bar_and_the_run_goes_under_output(lab):
     assert run.name.startswith("list-1-20")
     for part in ("100%|", " sites/s", "names no sitemap", f"Run folder: output/{run.name}"):
         assert part in screen.decode()
+
+
+def test_ctrl_c_ends_a_slow_download_of_the_list(lab):
+    lab.web.hosts["lists.pl"] = Host({"*": HANG})
+    crawl = lab.start("https://lists.pl/top.csv")
+    crawl.until(lambda: lab.web.hits)
+    crawl.process.send_signal(signal.SIGINT)
+    assert crawl.wait(timeout=30).status == -signal.SIGINT and not crawl.out.exists()

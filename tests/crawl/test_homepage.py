@@ -82,8 +82,12 @@ def crawl(shared_lab):
     hosts["wrong-name.pl"] = Host({"*": redirect("https://wrong-name.pl/")}, certificate="wrong_host")
     hosts["servfail.pl"] = Host({}, SERVFAIL)
     hosts["moved.pl"] = hosts["moved-too.pl"] = Host({"*": redirect("https://plain.pl/", **{"Set-Cookie": "a=1"})})
+    hosts["shares-cookie.pl"] = Host(
+        {"/": redirect("//www.shares-cookie.pl", **{"Set-Cookie": "seen=1; Domain=shares-cookie.pl"})}
+    )
     listed = [*hosts, "only-www.pl", "no-such-name.pl"]
     lab.site("www.only-www.pl")
+    lab.site("www.shares-cookie.pl", {"/": wants_cookie})
     return lab.crawl(listed, "homepage", settings={"DOWNLOAD_TIMEOUT": 3})
 
 
@@ -122,6 +126,10 @@ def test_www_and_then_http_are_tried(crawl):
 def test_two_sites_that_land_on_one_url_both_get_their_chain(crawl):
     for domain in ("moved.pl", "moved-too.pl"):
         assert crawl.sites[domain]["redirect_chain"] == [f"https://{domain}/", "https://plain.pl/"]
+
+
+def test_a_cookie_follows_a_redirect_within_its_domain(crawl):
+    assert len(crawl.sites["shares-cookie.pl"]["redirect_chain"]) == 2
 
 
 def test_cookies_stay_with_their_host(crawl, shared_lab):

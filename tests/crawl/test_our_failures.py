@@ -122,3 +122,9 @@ def test_a_bug_of_ours_stays_with_its_site(lab):
     site = crawl.sites["b.pl"]
     assert (site["bug"], site["homepage_outcome"], site["robots_outcome"]) == ("ZeroDivisionError: oops", "ok", None)
     assert all_fine(crawl, ["a.pl"]) and "A bug of ours left 1 of" in crawl.output
+
+
+def test_a_slow_name_among_quick_ones_is_waited_for(lab):
+    lab.web.dns_delays["slow.pl"] = 3.5
+    domains = [*slow_sites(lab, 30, delay=0), lab.site("slow.pl")]
+    assert all_fine(lab.crawl(domains, settings={"CONCURRENT_REQUESTS": 5}), domains)

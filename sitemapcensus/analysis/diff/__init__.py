@@ -12,7 +12,7 @@ from sitemapcensus.analysis.database import Database, Rows, literal
 from sitemapcensus.analysis.diff import rules
 from sitemapcensus.analysis.diff.scope import scope_of
 from sitemapcensus.analysis.shares import Share, Shares
-from sitemapcensus.text import inert_cell, printable
+from sitemapcensus.text import counted, inert_cell, printable
 
 if TYPE_CHECKING:
     from sitemapcensus.analysis.run import Run
@@ -107,7 +107,7 @@ class Diff:
         changed = [row for row in self.summary if row.count]
         for row in changed:
             yield ""
-            yield f"{row.label}: {row.count:,} site{'s' * (row.count != 1)}"
+            yield f"{row.label}: {counted(row.count, 'site')}"
             changes = self.first(row.item, limit + 1)
             width = max((len(change.domain) for change in changes[:limit]), default=0)
             yield from (f"  {change.domain:<{width}}  {change.detail}".rstrip() for change in changes[:limit])

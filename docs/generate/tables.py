@@ -44,6 +44,7 @@ OUTCOMES = [
     ("sitemap", "other", "Any other body."),
     ("sitemap", "disallowed", "Not fetched: robots.txt forbids it, or could not be read."),
     ("sitemap", "unusable", "Not fetched: the pointer is `staging`, `template` or `invalid`."),
+    ("sitemap", "duplicate", "In `sitemaps` only: it redirects to a file that has a row of its own."),
 ]
 
 INTRODUCTION = """\

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -36,11 +37,16 @@ def command(*words: str | Path, repeat: int = 1, ok: tuple[int, ...] = (0,), env
     for _ in range(repeat):
         started = time.monotonic()
         process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=env)
-        _, status, used = os.wait4(process.pid, 0)
+        peak_kb = 0  # not `ru_maxrss`, which starts from this process's own size
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            if high := re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text()):
+                peak_kb = int(high[1])
+            time.sleep(0.005)
+        _, status, used = ended
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in ok:
             sys.exit(f"{words} ended with {process.returncode}")
-        runs.append((time.monotonic() - started, used.ru_utime + used.ru_stime, used.ru_maxrss >> 10))
+        runs.append((time.monotonic() - started, used.ru_utime + used.ru_stime, peak_kb >> 10))
     return dict(zip(("wall_s", "cpu_s", "peak_mb"), map(statistics.median_low, zip(*runs, strict=True)), strict=True))
 
 

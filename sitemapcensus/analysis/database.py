@@ -110,8 +110,13 @@ class Rows:
 
     def pandas(self) -> pd.DataFrame:
         """A DataFrame in which numbers and booleans keep their type beside nulls."""
-        with _one_line_errors():
-            return self._relation.df()
+        import pandas as pd
+        import pyarrow as pa
+
+        table = self.arrow()  # DuckDB's own conversion is several times slower
+        plain = [each.with_type(pa.float64()) if pa.types.is_decimal(each.type) else each for each in table.schema]
+        nullable = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype(), pa.bool_(): pd.BooleanDtype()}
+        return table.cast(pa.schema(plain)).to_pandas(types_mapper=nullable.get)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         """Each row as a tuple."""

@@ -22,11 +22,19 @@ _PLATFORMS = {
     ('<script src="https://cdn.dcsaas.net/js/front-api-1.js"></script>', "/sitemap.xml", 0.45): 5,
     ('<meta name="generator" content="Drupal 10">', "/sitemap.xml", 0.4): 3,
 }
-_POINTERS = {"https://HOST": 84, "http://HOST": 5, "https://TWIN": 5, "": 3, "https://staging.HOST": 2, "{site_url}": 1}
+_POINTERS = {
+    "https://HOST": 88,
+    "https://cdn.HOST": 2,
+    "http://HOST": 3,
+    "https://TWIN": 3,
+    "": 2,
+    "https://staging.HOST": 1,
+    "{site_url}": 1,
+}
 _RULES = {
     "Disallow: /cart/": 78,
     "Disallow: /cart/\n\nUser-agent: GPTBot\nUser-agent: CCBot\nDisallow: /": 12,
-    "\nUser-agent: GPTBot\nUser-agent: ClaudeBot\nUser-agent: Google-Extended\nDisallow: /": 5,
+    "Disallow:\n\nUser-agent: GPTBot\nUser-agent: ClaudeBot\nUser-agent: Google-Extended\nDisallow: /": 5,
     "Crawl-delay: 1": 3,
     "Disallow: /": 2,
 }
@@ -69,7 +77,7 @@ def _routes(rng: random.Random, fate: str, host: str, twin: str) -> dict[str, Ro
     names_one = rng.random() < naming
     if rng.random() < 0.9:
         base = _pick(rng, _POINTERS).replace("HOST", host).replace("TWIN", twin)
-        more = [f"https://{host}/news-{number}.xml" for number in range(_pick(rng, {0: 85, 1: 9, 3: 4, 8: 2}))]
+        more = [f"https://{host}/news-{number % 5}.xml" for number in range(_pick(rng, {0: 85, 1: 9, 3: 4, 8: 2}))]
         routes["/robots.txt"] = robots(*[base + path, *more] * names_one, rules=_pick(rng, _RULES))
     if rng.random() < (0.96 if names_one else 0.4):
         if "index" in path:

@@ -113,7 +113,7 @@ class Rows:
         import pandas as pd
         import pyarrow as pa
 
-        table = self.arrow()  # DuckDB's own conversion is several times slower
+        table = self.arrow()  # DuckDB's own conversion takes twice as long
         plain = [each.with_type(pa.float64()) if pa.types.is_decimal(each.type) else each for each in table.schema]
         nullable = {pa.int64(): pd.Int64Dtype(), pa.int32(): pd.Int32Dtype(), pa.bool_(): pd.BooleanDtype()}
         return table.cast(pa.schema(plain)).to_pandas(types_mapper=nullable.get)

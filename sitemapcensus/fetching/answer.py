@@ -18,6 +18,7 @@ class Answer:
     failure: str | None = None  # the outcome, unless the status is 2xx and the body is the real one
     error: str | None = None  # the failure in words
     transient: bool = False  # the failure may pass
+    unheard: bool = False  # the address neither took the connection nor refused it
     chain: list[str] = field(default_factory=list)  # every URL on the way, the last included
 
     @property

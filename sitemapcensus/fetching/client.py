@@ -62,7 +62,7 @@ class Client:
         self.resolver, self.transport = Resolver(network), Transport(network)
         self.requests = asyncio.Semaphore(requests)
         self.hosts = Hosts(pressure.on_a_host, lock_file)
-        self.addresses = Addresses(max(1, pressure.on_an_address // workers), pressure.address_rate / workers)
+        self.addresses = Addresses(pressure.on_an_address, pressure.address_rate, workers)
         self.delay, self.max_outage = pressure.delay, pressure.max_outage
         self.memory = Budget()
         self.load = Load(sites_that_fit(requests))
@@ -71,6 +71,10 @@ class Client:
         self._beat = Beat()
         self.resting = 0  # sessions that wait for a turn and hold no socket
         self.worked_at = monotonic()  # when a request last got past our own side
+
+    @property
+    def is_online(self) -> bool:
+        return self.names.up.is_set() and self.web.up.is_set()
 
     async def in_step(self, step: str) -> None:
         if self.web.waiting >= _BUSY:
@@ -93,14 +97,18 @@ class Client:
                 return (await self.resolver.lookup(host, afresh=True)).failure != "dns_error"
         return False
 
-    async def _site_answers(self, url: str, seconds: float) -> bool:
+    async def _site_answers(self, url: str, seconds: float) -> bool | None:
         origin = origin_of(url)
         host = split_origin(origin)[1]
+        verdict: bool | None = False
         with suppress(TimeoutError, OSError, OurFault):
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(seconds) as limit:
                 if addresses := (await self.resolver.lookup(host)).addresses:
+                    verdict = None  # while our own requests keep the host busy, it has not been asked
                     async with self.hosts.turn(host):
+                        verdict = False
+                        limit.reschedule(asyncio.get_running_loop().time() + seconds)
                         with closing(Connection(self.transport, origin, addresses)) as connection:
                             answer = await self.send(connection, Call(url, 0, [], method="HEAD"))
                             return answer.status is not None
-        return False
+        return verdict

@@ -45,6 +45,10 @@ class Network:
             dns_timeout=number(settings, "DNS_TIMEOUT", 0.01),
         )
 
+    @property
+    def connect_seconds(self) -> float:
+        return min(self.timeout, MAX_CONNECT_SECONDS)
+
     def proxy_for(self, scheme: str, host: str) -> str | None:
         """The proxy that `https_proxy` and its kin choose."""
         proxy = self.proxies.get(scheme) or self.proxies.get("all")

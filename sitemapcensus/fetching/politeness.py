@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import fcntl
+import math
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,10 +12,16 @@ from email.utils import parsedate_to_datetime
 from time import monotonic, time
 from weakref import WeakValueDictionary
 
+from sitemapcensus.fetching.silence import Silences
+
 MAX_RETRY_AFTER = 120  # a server that asks for longer has refused us
 TRIES_ALONE, TRIES_IN_A_CROWD = 5, 10  # at a 429, by whether other sites on the address get one too
+TRIES_AT_A_THROTTLE = 6  # at a bare 503 from an address that serves and refuses the same sites by turns
+LONG_LINE = 256  # requests waiting for one address
 _BURST = 8
-_SLOWEST_RATE = 2.0
+_SLOWEST_RATE = 1.0  # over all workers
+_WAVERINGS, _MANY_REFUSED = 3, 0.2
+_BROKEN_SECONDS = 30  # of nothing but bare 503s, from the first request on
 _SHUT_AFTER = 7  # pauses in a row with no answer between them
 
 
@@ -68,14 +75,24 @@ class Hosts:
 class Address:
     """The pace for one address. It halves when the server objects, and creeps back while it doesn't."""
 
-    def __init__(self, at_once: int, rate: float) -> None:
+    def __init__(self, at_once: int, rate: float, slowest_rate: float) -> None:
+        self.silences = Silences()
         self._places, self._line = asyncio.Semaphore(at_once), asyncio.Lock()
         self._rate = self._top_rate = rate
-        self._users = 0
+        self._slowest_rate = slowest_rate
+        self._users, self._most_users = 0, at_once + LONG_LINE
         self._next_at = self._paused_until = self._objected_at = 0.0
         self._pauses = 0
         self._last_refused: object = None
         self._crowd_until = 0.0
+        self._refused_share = 0.0  # of the latest answers, those that were a site's first bare 503
+        self._waverings, self._wavered_at = 0, 0.0
+        self._broken_from = monotonic() + _BROKEN_SECONDS
+
+    @property
+    def room(self) -> int:
+        """How many more requests may join its line before that is long."""
+        return self._most_users - self._users
 
     @asynccontextmanager
     async def turn(self) -> AsyncIterator[None]:
@@ -92,26 +109,46 @@ class Address:
 
     def served(self, started: float) -> None:
         self._rate = min(self._rate + 0.05, self._top_rate)
+        self._refused_share *= 0.9
+        self._broken_from = math.inf
         if started > self._objected_at:
             self._pauses = 0
 
+    def wavered(self) -> None:
+        """A site that was refused is served, or the other way round: the mark of a limit on the rate."""
+        self._waverings = self._waverings + 1 if monotonic() < self._wavered_at + MAX_RETRY_AFTER else 1
+        self._wavered_at = monotonic()
+
     def refund(self) -> None:
-        """A connection that was refused has cost no server anything."""
+        """A connection that was never made has cost no server anything."""
         self._next_at -= 1 / self._rate
 
-    def objected(self, site: object, started: float, status: int, asked: float | None) -> int:
-        """Slow down after a 429 or a 503. Returns how many tries the request deserves in all."""
+    def unavailable(self, started: float, is_news: bool) -> int:
+        """A 503 with no Retry-After, which is a limit on the rate or the site's own trouble. Returns the tries due."""
+        now = monotonic()
+        if now > self._broken_from:  # no pace would mend it
+            self._rate = self._top_rate
+        elif is_news:
+            self._refused_share += (1 - self._refused_share) / 10
+            if self._refused_share > _MANY_REFUSED and started > self._objected_at:
+                self._objected_at = now
+                self._slow_down()
+        is_throttle = self._waverings >= _WAVERINGS and now < self._wavered_at + MAX_RETRY_AFTER
+        return TRIES_AT_A_THROTTLE if is_throttle else 2
+
+    def throttled(self, site: object, started: float, status: int, asked: float | None) -> int:
+        """Pause and slow down after a 429, or a 503 with Retry-After. Returns the tries due."""
         now, newcomer = monotonic(), site is not self._last_refused
         if newcomer and self._last_refused is not None and now < max(self._objected_at, self._paused_until) + 10:
             self._crowd_until = now + MAX_RETRY_AFTER
         self._last_refused, crowd = site, now < self._crowd_until
-        throttled = status == 429 or asked is not None
+        self._broken_from = math.inf
         if started > self._objected_at:  # requests that were already on their way tell nothing new
             self._objected_at = now
             self._pauses += 1
             if newcomer:
-                self._rate = max(self._rate / 2, min(_SLOWEST_RATE, self._top_rate))
-        if self._pauses > _SHUT_AFTER or not throttled:
+                self._slow_down()
+        if self._pauses > _SHUT_AFTER:
             return 2
         pause = backoff(self._pauses - 1) if asked is None else asked
         if pause <= MAX_RETRY_AFTER:  # one site's trouble holds up its neighbours only briefly
@@ -119,13 +156,17 @@ class Address:
             self._next_at = max(self._next_at, self._paused_until + _BURST / self._rate)
         return TRIES_IN_A_CROWD if crowd else TRIES_ALONE if status == 429 else 2
 
+    def _slow_down(self) -> None:
+        self._rate = max(self._rate / 2, self._slowest_rate)
+
     def is_forgettable(self, now: float) -> bool:
         return not self._users and now > self._next_at and (not self._objected_at or now > self._objected_at + 300)
 
 
 class Addresses:
-    def __init__(self, at_once: int, rate: float) -> None:
-        self._at_once, self._rate = at_once, rate
+    def __init__(self, at_once: int, rate: float, workers: int) -> None:
+        """`at_once` and `rate` are totals, of which this worker gets its share."""
+        self._shares = max(1, at_once // workers), rate / workers, min(_SLOWEST_RATE, rate) / workers
         self._known: dict[str, Address] = {}
         self._sweep_at = 1000
 
@@ -135,5 +176,5 @@ class Addresses:
                 now = monotonic()
                 self._known = {key: each for key, each in self._known.items() if not each.is_forgettable(now)}
                 self._sweep_at = 2 * len(self._known) + 1000
-            self._known[address] = Address(self._at_once, self._rate)
+            self._known[address] = Address(*self._shares)
         return self._known[address]

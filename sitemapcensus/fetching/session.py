@@ -13,11 +13,12 @@ from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.answer import Answer, OurFault
 from sitemapcensus.fetching.client import Client
 from sitemapcensus.fetching.memory import Crowded, Lease
-from sitemapcensus.fetching.politeness import MAX_RETRY_AFTER, backoff, retry_after
+from sitemapcensus.fetching.politeness import MAX_RETRY_AFTER, Address, backoff, retry_after
 from sitemapcensus.fetching.resolver import Lookup, literal
+from sitemapcensus.fetching.silence import Port
 from sitemapcensus.fetching.transport import Call
 from sitemapcensus.fetching.turns import Turns
-from sitemapcensus.fetching.uplink import Watch
+from sitemapcensus.fetching.uplink import MAX_OUTAGES, Watch
 from sitemapcensus.pages import challenge
 from sitemapcensus.urls import origin_of, resolve, split_origin
 
@@ -29,14 +30,24 @@ _REDIRECTS = {301, 302, 303, 307, 308}
 
 Permit = Callable[[str], Awaitable[Answer | None]]  # a URL -> the answer to give instead of requesting it
 Onward = Callable[[Answer], str | None]  # a page -> where it sends its reader
+Doubt = tuple[Watch, float, float]  # a failure that an outage could explain: of what, and from when to when
+
+
+class LongLine(Exception):
+    """A site's first request would have to wait behind many others for this address."""
+
+    def __init__(self, address: Address) -> None:
+        self.address = address
 
 
 class Session:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, can_be_put_off: bool = False) -> None:
         self.client = client
         self.turns = Turns(client)
-        self.doubts: list[tuple[Watch, float, float]] = []  # failures, with their times, that an outage could explain
+        self.doubts: list[Doubt] = []
         self.step = ""  # what its answers are read as; set by the stages
+        self._can_be_put_off = can_be_put_off
+        self._was_refused: dict[str, bool] = {}  # by address: whether its last answer was a 429 or a 503
         self._lookups: dict[str, Lookup] = {}
         self._dead_ends: dict[str, Answer] = {}  # URLs that gave no answer, and are not asked again
 
@@ -79,53 +90,83 @@ class Session:
         if call.url in self._dead_ends:
             return replace(self._dead_ends[call.url])
         origin = origin_of(call.url)
-        scheme, host, _ = split_origin(origin)
+        scheme, host, port = split_origin(origin)
         lookup = self._lookups.get(host) or await self._look_up(host)
         if lookup.failure:
             return Answer(call.url).fail(lookup.failure, lookup.error)
         if lookup.refused and self.client.network.proxy_for(scheme, host):  # the proxy would choose among them
             return Answer(call.url).fail("private_address", f"{host} has an address that is not public")
+        if self._can_be_put_off and (address := self.client.addresses[lookup.addresses[0]]).room <= 0:
+            raise LongLine(address)
+        self._can_be_put_off = False
 
         failures = refusals = 0
+        doubts: list[Doubt] = []  # which a good answer lifts
         while True:
-            answer, started = await self._request(call, origin, host, lookup.addresses)
+            answer, started = await self._request(call, origin, host, (lookup.addresses, port), doubts)
             status, wait = answer.status or 0, RETRY_SECONDS
             await self.client.in_step(self.step if 200 <= status < 300 else "other")
             if not answer.failure and (vendor := challenge(status, answer.headers, answer.body)):
                 return answer.fail("blocked", f"a bot challenge ({vendor})")
-            address = self.client.addresses[lookup.addresses[0]]
+            tries = self._tell_address(lookup.addresses[0], answer, started)
             if status in (429, 503):
                 asked = retry_after(answer.headers)
                 wait, refusals = max(backoff(refusals) if asked is None else asked, RETRY_SECONDS), refusals + 1
-                if refusals >= address.objected(self, started, status, asked) or wait > MAX_RETRY_AFTER:
+                if refusals >= tries or wait > MAX_RETRY_AFTER:
                     return answer.fail("blocked" if status == 429 else "http_error", f"HTTP {status}")
             elif (answer.transient or status >= 500) and not failures:
                 failures += 1
             else:
-                if status:
-                    address.served(started)
-                else:
-                    if answer.failure == "connect_error":
-                        address.refund()
+                if answer.failure or status >= 500:
+                    self.doubts += doubts
+                if not status:
                     self._dead_ends[call.url] = answer
                 return answer
             del answer
             self.turns.hold(host, wait)
 
-    async def _request(self, call: Call, origin: str, host: str, addresses: tuple[str, ...]) -> tuple[Answer, float]:
+    def _tell_address(self, name: str, answer: Answer, started: float) -> int:
+        """Let the address learn from an answer. If that is a refusal, returns how many tries it deserves."""
+        address, status = self.client.addresses[name], answer.status
+        if status is None:
+            if answer.unheard or answer.failure == "connect_error":
+                address.refund()
+            return 0
+        was_refused, self._was_refused[name] = self._was_refused.get(name), status in (429, 503)
+        if was_refused not in (None, self._was_refused[name]):
+            address.wavered()
+        if status not in (429, 503):
+            address.served(started)
+            return 0
+        asked = retry_after(answer.headers)
+        if status == 503 and asked is None:
+            return address.unavailable(started, is_news=not was_refused)
+        return address.throttled(self, started, status, asked)
+
+    async def _request(
+        self, call: Call, origin: str, host: str, port: Port, doubts: list[Doubt]
+    ) -> tuple[Answer, float]:
         """One try, and when it began. It is made again for as long as a failure is known to be ours."""
         client, web = self.client, self.client.web
-        first_fault = None
+        first_fault, outages = None, 0
         answer: Answer | None
         while True:
             try:
-                async with self.turns.take(origin, host, addresses) as connection:
+                async with self.turns.take(origin, host, port[0]) as connection:
                     started, mark = monotonic(), client.load.mark()
+                    silences = client.addresses[port[0][0]].silences
+                    if silence := silences.proven(port, client.network.connect_seconds):
+                        if not web.was_down(silence.since, started):
+                            web.doubt(transient=True)
+                            doubts.append((web, silence.since, started))
+                            return silence.answer(call.url, port), started
+                        silences.forget(port)
                     web.waiting += 1
                     try:
                         answer = await client.send(connection, call)
                     finally:
                         web.waiting -= 1
+                    silences.note(port, started, answer)
             except Crowded:
                 answer = None  # not waiting in here, where the traceback keeps the dropped body alive
             except OurFault as fault:
@@ -145,12 +186,19 @@ class Session:
                 # A witness is asked for its robots.txt once that has answered: nothing else is sure to be allowed.
                 web.answered(host, call.url, started, replace=call.url.endswith("/robots.txt"))
                 return answer, started
-            if answer.failure == "private_address" or self._stands(web, started, mark, answer.transient, call.received):
+            outages += web.was_down(started, monotonic())
+            if answer.failure == "private_address" or outages > MAX_OUTAGES:
+                answer.transient = False
+                doubts.clear()
+                return answer, started
+            if self._stands(web, started, mark, answer.transient, call.received):
+                doubts.append((web, started, monotonic()))
                 return answer, started
 
     async def _look_up(self, host: str) -> Lookup:
         client, names = self.client, self.client.names
         tried_twice = False
+        doubts: list[Doubt] = []
         while True:
             await self.turns.uplink()
             started, mark = monotonic(), client.load.mark()
@@ -163,12 +211,13 @@ class Session:
                 if not literal(host):
                     names.answered(host, host, started)
                 break
-            if not self._stands(names, started, mark, lookup.transient):
-                continue
             # A name server that still knows the witnesses may be cut off from the rest.
-            if lookup.transient and not self._stands(client.web, started, mark, transient=False):
+            suspects = (names, client.web) if lookup.transient else (names,)
+            if not all(self._stands(watch, started, mark, lookup.transient and watch is names) for watch in suspects):
                 continue
+            doubts += [(watch, started, monotonic()) for watch in suspects]
             if tried_twice or not lookup.transient:
+                self.doubts += doubts
                 break
             tried_twice = True
             await asyncio.sleep(RETRY_SECONDS)
@@ -178,7 +227,7 @@ class Session:
     def _stands(
         self, watch: Watch, started: float, mark: tuple[float, float], transient: bool, received: int = 0
     ) -> bool:
-        """Whether a failure is the site's, as far as we know yet. If so, it is noted for a last look."""
+        """Whether a failure is the site's, as far as we know yet."""
         now, load = monotonic(), self.client.load
         if transient and load.is_to_blame(mark, now - started, received):
             load.back_off()
@@ -186,5 +235,4 @@ class Session:
         if watch.was_down(started, now):
             return False
         watch.doubt(transient)
-        self.doubts.append((watch, started, now))
         return True

@@ -32,6 +32,7 @@ _HTTP2_ERRORS = {16, 92}
 _BROKEN_OFF = {pycurl.E_GOT_NOTHING, pycurl.E_SEND_ERROR, pycurl.E_RECV_ERROR, *_HTTP2_ERRORS}
 _E_PROXY = 97
 _RESET = re.compile("reset|eof|closed|SSL_ERROR_SYSCALL", re.IGNORECASE)
+_NO_GOODBYE = re.compile("unexpected (?:TLS )?eof", re.IGNORECASE)
 _ELAPSED = re.compile(r" after \d+ m(?:s|illiseconds)")
 
 
@@ -127,9 +128,10 @@ class Connection:
             call.cookies[:] = [cookie.decode("latin-1") for cookie in curl.getinfo_raw(pycurl.INFO_COOKIELIST)]
         if self._proxy and 407 in (answer.status, curl.getinfo(pycurl.HTTP_CONNECTCODE)):
             raise CensusError("the proxy refuses us (407): put its user and password into https_proxy and http_proxy")
-        if problem and not (answer.cut or answer.failure or _stands(answer, problem[1])):
+        if problem and not (answer.cut or answer.failure or self._stands(answer, problem[1])):
             answer.body = b""
             answer.fail(*self._explain(*problem))
+            answer.unheard = answer.transient and not self._proxy and curl.getinfo(pycurl.LOCAL_PORT) <= 0
         elif answer.status is None:
             answer.fail("protocol_error", "the response has no whole HTTP head")
         return answer
@@ -155,7 +157,7 @@ class Connection:
 
     def _explain(self, code: int, message: str) -> tuple[str, str, bool]:
         """libcurl's error as an outcome, a text that is the same in every run, and whether it may pass."""
-        message = _ELAPSED.sub("", message)
+        message = _ELAPSED.sub("", message) or f"the transfer broke off (libcurl error {code})"
         os_error = self._curl.getinfo(pycurl.OS_ERRNO)
         if self._shortage or os_error in SHORTAGES or (os_error == errno.EADDRNOTAVAIL and self._ipv4_only):
             raise OurFault(self._shortage or message)
@@ -176,11 +178,11 @@ class Connection:
             return "tls_error", message, code == pycurl.E_SSL_CONNECT_ERROR and bool(_RESET.search(message))
         return "protocol_error", message, code in _BROKEN_OFF
 
-
-def _stands(answer: Answer, message: str) -> bool:
-    """Whether a response is good although its transfer ended badly."""
-    if answer.status is None:
-        return False
-    ends_at_close = not answer.headers.keys() & {"content-length", "transfer-encoding"}
-    # A redirect or an error is told by its head. And many servers end TLS without saying goodbye.
-    return answer.status >= 300 or (ends_at_close and "unexpected eof" in message)
+    def _stands(self, answer: Answer, message: str) -> bool:
+        """Whether a response is good although its transfer ended badly."""
+        if answer.status is None:
+            return False
+        is_http_1 = self._curl.getinfo(pycurl.INFO_HTTP_VERSION) <= pycurl.CURL_HTTP_VERSION_1_1
+        ends_at_close = is_http_1 and not answer.headers.keys() & {"content-length", "transfer-encoding"}
+        # A redirect or an error is told by its head. And many servers end TLS without saying goodbye.
+        return answer.status >= 300 or (ends_at_close and bool(_NO_GOODBYE.search(message)))

@@ -38,31 +38,33 @@ class Turns:
     @asynccontextmanager
     async def take(self, origin: str, host: str, addresses: tuple[str, ...]) -> AsyncIterator[Connection]:
         client = self._client
-        await self.uplink()
-        timer = asyncio.get_running_loop().call_later(_REST_AFTER, self._rest)
-        try:
-            while (wait := self._not_before.get(host, 0) - monotonic()) > 0:
-                await asyncio.sleep(wait)
-            if delay := self._delays.get(host, client.delay):
-                self.hold(host, delay)
-            async with client.hosts.turn(host), client.addresses[addresses[0]].turn():
-                timer.cancel()
-                self._wake()
-                async with client.requests:
-                    await self.uplink()
-                    connection = self._reuse(origin) or Connection(client.transport, origin, addresses)
-                    self._sending += 1
-                    try:
-                        yield connection
-                    except BaseException:
-                        connection.close()
-                        raise
-                    else:
+        while True:
+            await self.uplink()
+            timer = asyncio.get_running_loop().call_later(_REST_AFTER, self._rest)
+            try:
+                while (wait := self._not_before.get(host, 0) - monotonic()) > 0:
+                    await asyncio.sleep(wait)
+                if delay := self._delays.get(host, client.delay):
+                    self.hold(host, delay)
+                async with client.hosts.turn(host), client.addresses[addresses[0]].turn():
+                    timer.cancel()
+                    self._wake()
+                    async with client.requests:
+                        if not client.is_online:  # to wait in here would keep the host from being asked as a witness
+                            continue
+                        connection = self._reuse(origin) or Connection(client.transport, origin, addresses)
+                        self._sending += 1
+                        try:
+                            yield connection
+                        except BaseException:
+                            connection.close()
+                            raise
+                        finally:
+                            self._sending -= 1
                         self._idle.append(connection)
-                    finally:
-                        self._sending -= 1
-        finally:
-            timer.cancel()
+                        return
+            finally:
+                timer.cancel()
 
     def close(self) -> None:
         self._wake()

@@ -14,6 +14,7 @@ from time import monotonic
 
 from sitemapcensus.errors import CensusError
 
+MAX_OUTAGES = 4  # that excuse one request, or one visit: a server may go down whenever it is asked for a certain file
 _WITNESSES = 32
 _FEW_WITNESSES, _PATIENCE_WITH_FEW = 3, 45  # one or two sites can really go down together
 _TICK = 0.1
@@ -23,13 +24,15 @@ _SILENCE, _SILENT_REQUESTS = 2.0, 16  # this many requests with no answer for so
 class Watch:
     """Watches one thing that we depend on: the name servers, or the way to the web."""
 
-    def __init__(self, what: str, probe: Callable[[str, float], Awaitable[bool]]) -> None:
+    def __init__(self, what: str, probe: Callable[[str, float], Awaitable[bool | None]]) -> None:
+        """`probe` tells whether a witness answers within so many seconds, or gives None if it could not be asked."""
         self._what, self._probe = what, probe
         self._probe_seconds = 3.0
         self.witnesses: dict[str, str] = {}  # host -> what to ask it for
         self.waiting = 0  # requests that are out
         self.up = asyncio.Event()
         self.up.set()
+        self._inquiring = False
         self._outages: list[tuple[float, float]] = []
         self._created = self._answered_at = monotonic()
         self._proof = 0.0  # something that was asked at this time has answered
@@ -56,7 +59,7 @@ class Watch:
 
     async def settle(self, failed_at: float) -> None:
         """Wait until `was_down` can be trusted up to `failed_at`, or there is no witness to ask."""
-        while self.witnesses and not (self._proof >= failed_at and self.up.is_set()):
+        while self.witnesses and (self._proof < failed_at or self._inquiring):
             await asyncio.sleep(_TICK)
 
     async def keep(self, say: Callable[[str], None], patience: float) -> None:
@@ -66,15 +69,28 @@ class Watch:
             quiet = monotonic() - self._answered_at
             doubtful = self._doubt > self._proof and quiet > 2 * _TICK
             silent = self.waiting >= _SILENT_REQUESTS and quiet > _SILENCE
-            if self.witnesses and (doubtful or silent) and not (await self._ask(1) or await self._ask(3)):
-                await self._sit_out(say, patience)
+            if self.witnesses and (doubtful or silent):
+                await self._inquire(say, patience)
 
-    async def _sit_out(self, say: Callable[[str], None], patience: float) -> None:
-        began, noticed = self._proof, monotonic()
+    async def _inquire(self, say: Callable[[str], None], patience: float) -> None:
+        began, first = self._proof, self._choose(1)
+        if await self._ask(first) is not False:
+            return
+        self._inquiring = True
+        asked = monotonic()
+        heard = await self._ask(self._choose(3))
+        if heard is False and self._proof < asked:
+            await self._sit_out(began, say, patience)
+        elif await self._ask(first):  # it was silent and is no longer: an outage that is over already
+            self._outages.append((began, monotonic()))
+        self._inquiring = False
+
+    async def _sit_out(self, began: float, say: Callable[[str], None], patience: float) -> None:
+        noticed = monotonic()
         self._outages.append((began, math.inf))
         self.up.clear()
         say(f"Sites that just answered no longer do: {self._what} seems down. Paused until it is back.")
-        while not await self._ask(3):
+        while not await self._ask(self._choose(3)) and self._proof < noticed:
             self._probe_seconds = min(self._probe_seconds + 1, 10)
             lasted = monotonic() - noticed
             if lasted > patience:
@@ -91,14 +107,17 @@ class Watch:
             self._outages[-1] = (began, monotonic())
         self.up.set()
 
-    async def _ask(self, count: int) -> bool:
-        """Whether anything answers that is asked from now on, a witness or not."""
+    def _choose(self, count: int) -> list[str]:
+        return random.sample(list(self.witnesses.values()), min(count, len(self.witnesses)))
+
+    async def _ask(self, witnesses: list[str]) -> bool | None:
+        """Whether any of them answers. None if none could be asked."""
         started = monotonic()
 
-        async def ask(witness: str) -> None:
-            if await self._probe(witness, self._probe_seconds):
+        async def ask(witness: str) -> bool | None:
+            if heard := await self._probe(witness, self._probe_seconds):
                 self._proof, self._answered_at = max(self._proof, started), monotonic()
+            return heard
 
-        chosen = random.sample(list(self.witnesses.values()), min(count, len(self.witnesses)))
-        await asyncio.gather(*map(ask, chosen))
-        return self._proof >= started
+        verdicts = await asyncio.gather(*map(ask, witnesses))
+        return max((verdict for verdict in verdicts if verdict is not None), default=None)

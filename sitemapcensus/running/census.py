@@ -47,7 +47,7 @@ class Census:
                 self._plan = make_plan(options, stages, settings, self.progress)
         except OSError as error:
             raise cannot_write(Path(options.out or "output"), error) from None
-        self.job, self.folder = self._plan.job, self._plan.folder
+        self.job, self.folder, self.platforms = self._plan.job, self._plan.folder, self._plan.platforms
         self._earlier_parts = self.folder.site_parts()
         self.is_complete = self._holds_every_shard = False
         self._report: list[str] = []

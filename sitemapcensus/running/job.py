@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from sitemapcensus.options import Options
 
+LONG_LIST = 500
+LONG_SHARE = 25  # a long list's shard, or a worker's share, is long too, unless all its sites could be dead by chance
+
 
 @dataclass(frozen=True)
 class Job:
@@ -17,6 +20,7 @@ class Job:
     folder: Path
     sites: pa.Table  # domain and rank of those still to do
     stages: tuple[str, ...]  # those still to do
+    platform_rules: str  # the user's file, if any
     earlier: Path | None  # the run that has done the others
     witnesses: tuple[str, ...]  # URLs that answered before this crawl began
     is_long: bool  # so long that if nothing answers, the fault must be ours

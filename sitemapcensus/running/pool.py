@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections import defaultdict, deque
 from collections.abc import Coroutine, Iterator
 from contextlib import closing, suppress
 from copy import deepcopy
@@ -17,7 +18,9 @@ from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.client import Client
 from sitemapcensus.fetching.handler import ThroughScrapy
 from sitemapcensus.fetching.network import Network
-from sitemapcensus.fetching.session import Session
+from sitemapcensus.fetching.politeness import LONG_LINE, Address
+from sitemapcensus.fetching.session import LongLine, Session
+from sitemapcensus.fetching.uplink import MAX_OUTAGES
 from sitemapcensus.items import Site
 from sitemapcensus.running.job import Audience, Job
 from sitemapcensus.stages import Limits, Survey, Visit, run_stages
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from sitemapcensus.platforms import Platforms
 
 MAX_RESTING = 5000  # sites that may wait for a busy address beside those in flight
+MAX_PUT_OFF = 50_000  # and those that are not begun until the line at their address is shorter
 _TURN, _STARTS_A_TURN = 0.05, 100  # more at once would overflow a name server's buffers
 _SILENT_SITES, _SILENT_SECONDS = 200, 10  # with no answer at all after both, the network is down
 _TRACEBACKS = 5
@@ -66,6 +70,7 @@ class Pool:
         )
         self._tasks: set[asyncio.Task[None]] = set()
         self._in_flight = 0
+        self._put_off: defaultdict[Address, deque[Site]] = defaultdict(deque)
         self._scraper, self._unreported = crawler.engine.scraper, 0
         self._unproven: list[tuple[Site, Visit]] = []  # failed while nothing had answered: (as it began, its visit)
         self._failure: BaseException | None = None
@@ -77,7 +82,8 @@ class Pool:
         for watch in (client.names, client.web):
             self._spawn(watch.keep(self._audience.say, client.max_outage))
         upcoming = next(waiting, None)
-        while upcoming or self._in_flight:
+        while upcoming or self._in_flight or self._put_off:
+            self._take_up_put_off()
             for _ in range(self._room()):
                 if upcoming:
                     self._start(upcoming)
@@ -112,10 +118,17 @@ class Pool:
 
     def _room(self) -> int:
         client = self._client
-        if self.writer.is_behind or not (client.names.up.is_set() and client.web.up.is_set()):
+        if self.writer.is_behind or not client.is_online:
             return 0
         room = client.load.room - self._in_flight + min(client.resting, MAX_RESTING)
         return min(room, _STARTS_A_TURN)
+
+    def _take_up_put_off(self) -> None:
+        for address, blanks in list(self._put_off.items()):
+            for _ in range(min(len(blanks), address.room - LONG_LINE // 2, self._room())):
+                self._start(blanks.popleft())
+            if not blanks:
+                del self._put_off[address]
 
     def _start(self, blank: Site, visit: Visit | None = None) -> None:
         self._in_flight += 1
@@ -133,13 +146,20 @@ class Pool:
 
     async def _do(self, blank: Site, visit: Visit | None) -> None:
         """Visit a site until none of its failures can be put down to an outage."""
+        outages = 0
         while True:
-            visit = visit or await self._visit(blank)
+            try:
+                visit = visit or await self._visit(blank)
+            except LongLine as line:
+                self._put_off[line.address].append(blank)
+                self._in_flight -= 1
+                return
             doubts = visit.session.doubts
             for watch, _, ended in doubts:
                 await watch.settle(ended)
-            if not any(watch.was_down(started, ended) for watch, started, ended in doubts):
+            if outages == MAX_OUTAGES or not any(watch.was_down(started, ended) for watch, started, ended in doubts):
                 break
+            outages += 1
             _discard(visit.site)
             visit = None
         if all(watch.witnesses for watch, _, _ in doubts):
@@ -161,12 +181,13 @@ class Pool:
         while True:
             fresh = Site(domain=blank.domain, rank=blank.rank)
             site = fresh if not self._job.earlier else deepcopy(blank) if self._job.stages else blank
-            with closing(Session(self._client)) as session:
+            can_be_put_off = not self._put_off or sum(map(len, self._put_off.values())) < MAX_PUT_OFF
+            with closing(Session(self._client, can_be_put_off)) as session:
                 visit = Visit(site, session, self._survey)
                 try:
                     await run_stages(visit, self._job.stages)
                     await self._client.in_step("close")
-                except (CensusError, MemoryError):
+                except (CensusError, LongLine, MemoryError):
                     raise
                 except OSError as error:  # no site can cause one: the fault is this machine's
                     if error.errno not in SHORTAGES:

@@ -18,7 +18,8 @@ import numpy as np
 import pyarrow as pa
 
 from sitemapcensus.errors import CensusError
-from sitemapcensus.running.job import Audience, Job
+from sitemapcensus.running.job import LONG_SHARE, Audience, Job
+from sitemapcensus.running.witnesses import witnesses_in
 from sitemapcensus.store.folder import RunFolder
 
 if TYPE_CHECKING:
@@ -73,6 +74,8 @@ class Workers:
             if self._stopping:
                 break
             left = await asyncio.to_thread(self._folder.missing, share)
+            witnesses = await asyncio.to_thread(witnesses_in, self._folder.path)
+            self._job = replace(self._job, witnesses=witnesses or self._job.witnesses)
             committed, share = share.num_rows - left.num_rows, left
             self._audience.advance(committed - counted)
             deaths = 1 if committed else deaths + 1
@@ -97,7 +100,8 @@ class Workers:
         settings = self._crawler.settings.copy()
         settings.frozen = False
         settings.setdict({"FEEDS": {}, "FEED_URI": None, "LOG_FILE_APPEND": True}, settings.maxpriority())
-        job = replace(self._job, sites=share, lock_file=self._lock_file.fileno())
+        is_long = self._job.is_long and share.num_rows >= LONG_SHARE
+        job = replace(self._job, sites=share, is_long=is_long, lock_file=self._lock_file.fileno())
         reader, writer = await asyncio.open_connection(sock=ours)
         counted = 0
         ending: dict[str, Any] = {}

@@ -34,11 +34,12 @@ class StagedSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, /, _share: tuple[Job, Audience] | None = None, **arguments: Any) -> Self:  # type: ignore[override]
         spider = super().from_crawler(crawler)
-        spider.platforms = Platforms(crawler.settings["CENSUS_PLATFORM_RULES"] or None)
-        if not _share:
-            spider.census = Census(crawler, cls.stages, arguments)
-            _share = spider.census.job, spider.census.progress
-        spider._job, spider._audience = _share
+        if _share:
+            spider._job, spider._audience = _share
+            spider.platforms = Platforms(spider._job.platform_rules)
+        else:
+            spider.census = census = Census(crawler, cls.stages, arguments)
+            spider._job, spider._audience, spider.platforms = census.job, census.progress, census.platforms
         return spider
 
     async def start(self) -> AsyncIterator[Site]:

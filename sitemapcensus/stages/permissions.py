@@ -53,7 +53,7 @@ class Permissions:
 
     async def _fetch(self, origin: str) -> None:
         outcome, answer = await fetch_robots(self._visit, f"{origin}/robots.txt", own=False)
-        if answer.status is None:  # the origin can't be reached, which is then its files' outcome too
+        if not answer.reached:  # the origin can't be reached, which is then its files' outcome too
             self._ours[origin] = Closed(outcome, answer.error or outcome)
         else:
             self._learn(origin, outcome, answer.status, answer.error)

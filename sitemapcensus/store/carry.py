@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import groupby
 from pathlib import Path
 
 import pyarrow as pa
@@ -74,7 +73,7 @@ class _Rows:
     def _split(path: Path) -> Iterator[tuple[str, pa.RecordBatch]]:
         for batch in _batches(path):
             rows, start = batch.drop_columns("domain"), 0
-            for domain, run in groupby(batch["domain"].to_pylist()):
-                length = sum(1 for _ in run)
-                yield domain, rows.slice(start, length)
-                start += length
+            runs = pc.run_end_encode(batch["domain"])
+            for domain, end in zip(runs.values.to_pylist(), runs.run_ends.to_pylist(), strict=True):
+                yield domain, rows[start:end]
+                start = end

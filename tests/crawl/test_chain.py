@@ -7,6 +7,7 @@ from demo.sites import populate
 from demo.web import Reply
 
 DEEP = {"sitemaps": "all", "urls": "yes", "pages": 2}
+RULES = '[teapot]\nname = "Teapot"\nkind = "cms"\nmeta = ["generator: Teapot"]\n'
 SETTINGS = {"CENSUS_MAX_CRAWL_DELAY": 0}
 
 
@@ -54,3 +55,14 @@ def test_an_unfinished_run_is_refused_as_a_list(shared_lab, domains):
 def test_an_option_for_a_stage_that_is_done_is_refused(shared_lab, domains):
     done = shared_lab.crawl(domains[:2])
     assert "has done already" in shared_lab.crawl(done.out, sitemaps="all", status=2).output
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_later_stage_keeps_the_earlier_runs_platform_rules(lab, workers):
+    rules = lab.folder / "rules.toml"
+    rules.write_text(RULES)
+    domains = [lab.site(f"{name}.pl", {"/": page('<meta name="generator" content="Teapot 3">')}) for name in "ab"]
+    first = lab.crawl(domains, "homepage", settings={"CENSUS_PLATFORM_RULES": rules})
+    later = lab.crawl(first.out, workers=workers)
+    assert later.sites["a.pl"]["platforms"] == ["teapot"]
+    assert later.manifest["settings"]["CENSUS_PLATFORM_RULES"] == str(rules)

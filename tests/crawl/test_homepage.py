@@ -1,5 +1,6 @@
 """Where a homepage lands, and which failure is recorded when it doesn't."""
 
+import asyncio
 import gzip
 import zlib
 
@@ -29,6 +30,12 @@ def wants_cookie(hit):
     return page() if "seen=1" in hit.headers.get("cookie", "") else redirect("/", 302, **{"Set-Cookie": "seen=1"})
 
 
+async def without_goodbye(writer):
+    writer.write(b"HTTP/1.0 200 OK\r\n\r\n" + WORDPRESS)
+    await asyncio.sleep(0.1)
+    writer.transport.abort()
+
+
 LANDINGS = {
     "plain": ({}, "/"),
     "ten-hops": (hops(10), "/10"),
@@ -44,6 +51,7 @@ LANDINGS = {
     "endless": ({"/": endless(WORDPRESS, b"<p>more</p>" * 5000)}, "/"),
     "endless-gzip": ({"/": endless(b"", gzip.compress(WORDPRESS * 500), 0.1, b"Content-Encoding: gzip\r\n")}, "/"),
     "early-hints": ({"/": sends(b"HTTP/1.1 103 Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 200 OK\r\n\r\n" + WORDPRESS)}, "/"),
+    "no-tls-goodbye": ({"/": Reply(raw=without_goodbye)}, "/"),
     "redirect-cut": ({"/": sends(b"HTTP/1.1 301 X\r\nLocation: /a\r\nContent-Length: 9\r\n\r\n"), "/a": page()}, "/a"),
 }
 ENCODINGS = {

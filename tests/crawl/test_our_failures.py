@@ -4,10 +4,13 @@ import resource
 import signal
 import time
 
+import pyarrow.parquet as pq
 import pytest
 
-from demo.content import page
+from demo.content import page, robots
 from demo.web import SERVFAIL, Host
+from sitemapcensus.running.witnesses import witnesses_in
+from tests.crawl.troubles import RESET, sends
 
 QUICK = {"DOWNLOAD_TIMEOUT": 2, "DNS_TIMEOUT": 1, "CONCURRENT_REQUESTS": 20}
 
@@ -128,3 +131,29 @@ def test_a_slow_name_among_quick_ones_is_waited_for(lab):
     lab.web.dns_delays["slow.pl"] = 3.5
     domains = [*slow_sites(lab, 30, delay=0), lab.site("slow.pl")]
     assert all_fine(lab.crawl(domains, settings={"CONCURRENT_REQUESTS": 5}), domains)
+
+
+def test_a_site_that_goes_down_whenever_a_file_is_asked_for_ends_with_that_failure(lab):
+    down_until = 0
+
+    def crash(hit):
+        nonlocal down_until
+        down_until = time.monotonic() + 0.9
+        return sends(b"SSH-2.0-OpenSSH\r\n\r\n")
+
+    def robots_txt(hit):
+        return RESET if time.monotonic() < down_until else robots()
+
+    domain = lab.site("frail.pl", {"/robots.txt": robots_txt, "/sitemap.xml": crash})
+    assert lab.start([domain]).wait(100).sites[domain]["sitemap_outcome"] == "protocol_error"
+
+
+def test_a_resumed_crawl_finds_its_witnesses_behind_parts_of_dead_sites(lab):
+    out = lab.folder / "run"
+    domains = [*(f"dead{n}.pl" for n in range(40)), lab.site("a.pl")]
+    lab.crawl(domains, out=out)
+    part = max((out / "sites").glob("part-*"))
+    rows = pq.read_table(part)
+    for number in range(5):
+        pq.write_table(rows.filter(rows["landing_url"].is_null()), part.with_name(f"part-9{number}-1of1-x.parquet"))
+    assert witnesses_in(out) == ("https://a.pl/robots.txt",)

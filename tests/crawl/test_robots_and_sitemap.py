@@ -40,6 +40,7 @@ ELSEWHERE = {
     "open": ({"/s.xml": urlset(["https://points-to-open.pl/a"])}, "sitemap"),
     "closed": ({"/robots.txt": robots(rules="Disallow: /")}, "disallowed"),
     "failing": ({"/robots.txt": Reply(status=500)}, "disallowed"),
+    "astray": ({"/robots.txt": redirect("https://nowhere.com/robots.txt")}, "disallowed"),
     "absent": (None, "dns_error"),
 }
 LINES = ["/sitemap.xml", "http://lines.pl/b.xml", "/sitemap.xml", "https://cdn.example.com/s.xml"]

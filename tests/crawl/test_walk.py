@@ -131,3 +131,9 @@ def test_large_files_that_crowd_the_memory_budget_are_all_read(lab):
     body = urlset(["https://x.pl/a"]).body.replace("</urlset>", " " * 45_000_000 + "</urlset>").encode()
     crawl = lab.crawl([lab.site(f"big{n}.pl", {"/sitemap.xml": Reply(body)}) for n in range(8)])
     assert {(row["outcome"], row["bytes"]) for row in crawl.rows("sitemaps")} == {("sitemap", len(body))}
+
+
+def test_two_files_that_redirect_to_one_page_are_both_html(lab):
+    routes = {"/sitemap.xml": links("a.pl", *(f"/{n}" for n in range(20))), "*": redirect("/")}
+    crawl = lab.crawl([lab.site("a.pl", routes)], sitemaps="all")
+    assert [row["outcome"] for row in crawl.rows("sitemaps")] == ["sitemap", *["html"] * 20]

@@ -1,4 +1,8 @@
-"""The catalogue of findings. Each module declares the rules of one area, and its docstring names the area."""
+"""The catalogue of findings. Each module declares the rules of one area, and its docstring names the area.
+
+A new rule is declared here and raised where its evidence is: `robots/checks.py` for robots.txt, `sitemaps/checks/`
+for a sitemap's values, and `sitemaps/markup/shapes.py` for what its tags alone show.
+"""
 
 from __future__ import annotations
 

@@ -111,6 +111,13 @@ LOC_DUPLICATE = Rule(
     "List each URL once.",
     "house",
 )
+LOCS_NOT_ALL_CHECKED = Rule(
+    "locs-not-all-checked",
+    "notice",
+    "From this line on, a limit of the census's own kept one check of addresses from running. The example names it.",
+    "Split the file, or use fewer wildcards in robots.txt, to have every address checked.",
+    "house",
+)
 LASTMOD_INVALID = Rule(
     "lastmod-invalid",
     "error",

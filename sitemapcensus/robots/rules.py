@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-import string
 from collections.abc import Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
-from sitemapcensus.urls import resolve
+from sitemapcensus.robots.paths import normalise, path_of
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from sitemapcensus.robots.sieve import Sieve
+    from sitemapcensus.robots.columns import ColumnRules, Disallowed
 
 WrittenRule = tuple[bytes, bool, int]
 """A pattern as written, whether it allows, and its line."""
@@ -21,17 +21,10 @@ _Rule = tuple[int, bool, int, str, str]
 """Length, whether it allows and line negated, so that the greater rule wins; then the pattern's head, which is
 what comes before its first wildcard, and its tail."""
 
-MAX_PATH = 4_096
-"""The characters of a path and query that count."""
-MAX_STEPS = 3_000_000
-"""The work after which `disallowed` gives up. A step is about one comparison of a URL with a wildcard rule."""
-
 _NO_RULE: _Rule = (0, True, 0, "", "")
+_ALWAYS_ALLOWED = "/robots.txt"
 _CROWD = 16  # further rules with the same head are filed under a fragment of their tail
 _FRAGMENT = 4
-_UNRESERVED = (string.ascii_letters + string.digits + "-._~").encode()
-_PLAIN = _UNRESERVED + b"/?:@!&()+,;=*$\n"
-_SPELT_TWO_WAYS = re.compile(b"%[0-9A-Fa-f]{2}|[^" + re.escape(_PLAIN) + b"]")
 _INNER_DOLLAR = re.compile(r"\$(?=.)")
 _INDEX_PAGE = re.compile(r"(.*/)index\.htm[^/]*")
 
@@ -50,8 +43,7 @@ class Rules:
             else:
                 self._by_head[rule[3]] = [rule]
         self._head_lengths = sorted(set(map(len, self._by_head)))
-        self._sieve: Sieve | None = None
-        self.homepage_block = self._judge("/")[0]
+        self.homepage_block = self._judge("/")
         """The line that disallows `/`, if one does."""
 
     def allows(self, url: str) -> bool:
@@ -60,30 +52,18 @@ class Rules:
 
     def blocking_line(self, url: str) -> int | None:
         """The line of the rule that disallows such a URL, if one does."""
-        return self._judge(_path_of(url))[0]
+        return self._judge(path_of(url))
 
-    def disallowed(self, urls: pa.StringArray, origin: str) -> pa.BooleanArray | None:
-        """Which of these URLs, as written in a sitemap, are on `origin` and disallowed. None if none is.
+    def disallowed(self, urls: pa.StringArray, origin: str) -> Disallowed:
+        """Which of these URLs, as written in a sitemap, are on `origin` and disallowed."""
+        return self._columns.disallowed(urls, origin)
 
-        The column is sifted for the URLs that a Disallow rule might match, and only those are judged.
-        Any that are left after `MAX_STEPS` are not reported.
-        """
-        import sitemapcensus.robots.sieve as sieve  # pyarrow is slow to import
+    @cached_property
+    def _columns(self) -> ColumnRules:
+        from sitemapcensus.robots.columns import ColumnRules  # pyarrow is slow to import
 
-        self._sieve = self._sieve or sieve.Sieve([rule[3:] for rule in self._rules if not rule[1]])
-        rows = []
-        steps = 0
-        root = origin + "/"
-        for row, written in self._sieve.suspects(urls, origin):
-            url = resolve(written)
-            if url and url.startswith(root):
-                line, cost = self._judge(_path_of(url))
-                if line:
-                    rows.append(row)
-                steps += cost
-                if steps > MAX_STEPS:
-                    break
-        return sieve.mask_of(rows, len(urls)) if rows else None
+        ranked = [(allows, head, tail) for _, allows, _, head, tail in sorted(self._rules, reverse=True)]
+        return ColumnRules([(True, _ALWAYS_ALLOWED, "$"), *ranked], self._judge)
 
     def _file(self, rule: _Rule) -> None:
         """File a rule whose head is taken, so that a path meets few of the rules that can't match it."""
@@ -96,8 +76,8 @@ class Rules:
                 shelf = self._by_fragment.setdefault(rarest, [])
         shelf.append(rule)
 
-    def _judge(self, path: str) -> tuple[int | None, int]:
-        """The line of the rule that disallows a normalised path, if any, and the steps that it took to tell."""
+    def _judge(self, path: str) -> int | None:
+        """The line of the rule that disallows a normalised path, if any."""
         rules: list[_Rule] = []
         for length in self._head_lengths:
             if length > len(path):
@@ -106,17 +86,15 @@ class Rules:
         if self._by_fragment:
             for fragment in self._by_fragment.keys() & _fragments(path):
                 rules += self._by_fragment[fragment]
-        best, steps = _NO_RULE, 0
+        best = _NO_RULE
         for rule in rules:
-            steps += 1 + len(rule[4]) // 16
             if rule > best and (not rule[4] or _matches(rule[3], rule[4], path)):
                 best = rule
-        steps = steps * (1 + len(path) // 200) + len(path) // 10
-        return None if best[1] or path == "/robots.txt" else -best[2], steps
+        return None if best[1] or path == _ALWAYS_ALLOWED else -best[2]
 
 
 def _prepare(written: Sequence[WrittenRule]) -> list[_Rule]:
-    text = _normalise(b"\n".join([rule[0] for rule in written]))
+    text = normalise(b"\n".join([rule[0] for rule in written]))
     patterns = (_INNER_DOLLAR.sub("%24", text) if "$" in text else text).split("\n")
     rules = []
     seen: tuple[set[str], set[str]] = {""}, {""}
@@ -154,24 +132,6 @@ def _matches(head: str, tail: str, path: str) -> bool:
             return False
         position += len(piece)
     return path.endswith(last[:-1], position) if last.endswith("$") else path.find(last, position) >= 0
-
-
-def _path_of(url: str) -> str:
-    """Path and query. A `*` or `$` there is matched by its escape (RFC 9309, section 2.2.3)."""
-    path = url[url.index("/", 8) :][:MAX_PATH]
-    return _normalise(path.encode()).replace("*", "%2A").replace("$", "%24")
-
-
-def _normalise(path: bytes) -> str:
-    """One spelling: unreserved characters plain, delimiters as they are, all else escaped in upper case."""
-    if path.translate(None, _PLAIN):
-        path = _SPELT_TWO_WAYS.sub(_respell, path)
-    return path.decode()
-
-
-def _respell(match: re.Match[bytes]) -> bytes:
-    byte = int(match[0][1:], 16) if len(match[0]) == 3 else match[0][0]
-    return b"%c" % byte if byte in _UNRESERVED else b"%%%02X" % byte
 
 
 ALLOW_ALL = Rules()

@@ -1,4 +1,4 @@
-"""Sifts a column of URLs for those that a Disallow rule might match. It decides nothing: `Rules` does.
+"""Sifts a column of URLs for those that a Disallow rule might match. It decides nothing: `columns` does.
 
 Each pattern gives one clue: a run of its characters that every URL it matches must hold, unless that URL is
 spelt oddly. Clues are plain text, so searching for them takes linear time whatever the wildcards are.
@@ -7,11 +7,14 @@ spelt oddly. Clues are plain text, so searching for them takes linear time whate
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import reduce
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from sitemapcensus.sitemaps.arrays import Ints, mask
 
 _Clue = tuple[str, bool, bool]
 """A run of plain characters, and whether it must start and whether it must end the path."""
@@ -25,7 +28,7 @@ _BEFORE_PATH = "^[^:]*:/*[^/]+"
 
 # Spellings that normalising would change into other plain characters.
 _PLAIN_ESCAPED = "%(?:2[DEde]|3[0-9]|[46][1-9A-Fa-f]|[57][0-9Aa]|5[Ff]|7[Ee])"
-_ODD = rf"{_PLAIN_ESCAPED}|/\.|[\x00-\x20\\]|^[^:]*:/*[^/?#]+(?:[?#]|$)"
+ODD = rf"{_PLAIN_ESCAPED}|/\.|[\x00-\x20\\]|^[^:]*:/*[^/?#]+(?:[?#]|$)"
 _ODD_IN_TEXT = (b"/.", b"\\", b"\t", b"\n", b"\r")
 _find_plain_escaped = re.compile(_PLAIN_ESCAPED.encode()).search
 
@@ -36,15 +39,14 @@ class Sieve:
     def __init__(self, patterns: Iterable[tuple[str, str]]) -> None:
         self._clues = [_clue(head, tail) for head, tail in patterns]
 
-    def suspects(self, urls: pa.StringArray, origin: str) -> Iterator[tuple[int, str]]:
-        """The row and text of each URL that has a clue or is spelt oddly."""
-        clues = self._worth_seeking(urls, origin) if self._clues and len(urls) > urls.null_count else []
+    def suspects(self, urls: pa.StringArray, origin: str) -> Ints:
+        """The rows of the URLs that have a clue or are spelt oddly."""
+        clues = self._worth_seeking(urls, origin) if self._clues and len(urls) else []
         if not clues:
-            return
+            return np.empty(0, np.int64)
         passes = (_expression(clues[start : start + _CLUES_A_PASS]) for start in range(0, len(clues), _CLUES_A_PASS))
         found = reduce(pc.or_, (pc.match_substring_regex(urls, expression) for expression in passes))
-        if found.true_count:
-            yield from zip(pc.indices_nonzero(found).to_pylist(), pc.filter(urls, found).to_pylist(), strict=True)
+        return mask(found).nonzero()[0]
 
     def _worth_seeking(self, urls: pa.StringArray, origin: str) -> list[_Clue]:
         """Compiling an expression costs more than most files do, so first rule out the clues that no URL has."""
@@ -81,16 +83,8 @@ def _clue(head: str, tail: str) -> _Clue:
 
 
 def _expression(clues: list[_Clue]) -> str:
-    options: tuple[list[str], list[str]] = [_ODD], []
+    options: tuple[list[str], list[str]] = [ODD], []
     for run, starts, ends in clues:
         options[starts].append(re.escape(run) + "(?:#|$)" * ends)
     anywhere, at_start = map("|".join, options)
     return f"{anywhere}|{_BEFORE_PATH}(?:{at_start})" if options[True] else anywhere
-
-
-def mask_of(rows: list[int], length: int) -> pa.BooleanArray:
-    """Built from a buffer, because `pa.array` imports pandas."""
-    bits = bytearray((length + 7) // 8)
-    for row in rows:
-        bits[row >> 3] |= 1 << (row & 7)
-    return pa.Array.from_buffers(pa.bool_(), length, [None, pa.py_buffer(bits)])

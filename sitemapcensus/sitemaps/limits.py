@@ -6,7 +6,9 @@ MAX_ENTRIES = 50_000  # sitemaps.org
 MAX_GZIP_LAYERS = 3
 MAX_TEXT_BYTES = MAX_BYTES * 3 // 2  # once converted to UTF-8
 MAX_PROLOG_BYTES = 1 << 20  # of declarations, comments or stray output before the root
-MAX_HOSTS = 100_000  # distinct ones that are parsed; later ones count as other hosts
+
+# Past these, `locs-not-all-checked` is raised.
+MAX_HOSTS = 100_000  # distinct ones that are judged
 MAX_COMPARED = 250_000  # addresses among which duplicates are counted
 
 # Past these, markup counts as malformed.

@@ -8,7 +8,7 @@ from pyexpat import ExpatError, ParserCreate
 from typing import NamedTuple
 
 from sitemapcensus.findings import files
-from sitemapcensus.sitemaps.limits import MAX_PROLOG_BYTES
+from sitemapcensus.sitemaps.limits import MAX_DEPTH, MAX_PROLOG_BYTES
 from sitemapcensus.sitemaps.report import Report
 
 _FORMATS = {b"urlset": "urlset", b"sitemapindex": "index", b"rss": "rss", b"feed": "atom"}
@@ -16,7 +16,8 @@ _PREFIX = rb"(?:[\w.\x80-\xff-]{1,64}+:)?"
 _ROOT = re.compile(rb"<%s(%s)(?=[\s/>])" % (_PREFIX, b"|".join(_FORMATS)))
 _ROOT_END = re.compile(rb"</%s(?:%s)\s*+>\s*+\Z" % (_PREFIX, b"|".join(_FORMATS)))
 _QUOTED = rb""""[^"]*+"|'[^']*+'"""
-_ASIDE = rb"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)"  # running to the end keeps failure linear
+_LOOSE_DECLARATION = rb"<\?xml(?:[^<>]*+>|[^<>?]*+\?)(?=\s*+<)"  # it may lack half of its `?>`
+_ASIDE = rb"%s|<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)" % _LOOSE_DECLARATION  # running to the end keeps failure linear
 _DOCTYPE = rb"<!DOCTYPE\s(?:[^\[>\"']++|%s)*+(?:\[(?:%s|%s|[^\]])*+\]\s*+)?>" % (_QUOTED, _ASIDE, _QUOTED)
 _PROLOG = re.compile(rb"(?:\s++|%s)*+((?:%s)?)(?:\s++|%s)*+" % (_ASIDE, _DOCTYPE, _ASIDE), re.DOTALL)
 _DECLARATION = re.compile(rb"""([ \t\r\n]*+)<\?xml\s++(version\s*=\s*["']1\.\d*["'])?""")
@@ -24,7 +25,7 @@ _ENTITY = re.compile(rb"<!ENTITY\s+([^\s%]+)")
 _EXTERNAL = re.compile(rb"<!DOCTYPE\s++\S++\s++(?:SYSTEM|PUBLIC)\s")
 
 _JUNK_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(/?)([!?a-zA-Z][^\s/<>]*+)[^<>]*+>", re.DOTALL)
-_FIRST_CHILD = re.compile(rb"[^<>]*+>(?:\s++|<!--[^>]*+>)*+<%s(?:url|sitemap|channel|entry)[\s>]" % _PREFIX)
+_FIRST_CHILD = re.compile(rb"[^<>]*+>(?:[^<]++|<!--[^>]*+>)*+<%s(?:url|sitemap|channel|entry)[\s>]" % _PREFIX)
 _WRAPPERS = {b"html", b"body"}
 _NEVER_CLOSED = {b"br", b"hr", b"img", b"meta", b"link", b"input", b"p"}
 
@@ -124,8 +125,9 @@ def _root_after_junk(text: bytes, start: int, report: Report) -> Root | None:
         name = (tag[2] or b"!").lower()
         page = page or name in _WRAPPERS
         if tag[1]:
-            if inside[-1:] == [name]:
-                inside.pop()
+            if name in inside[-MAX_DEPTH:]:  # those opened since were never closed
+                while inside.pop() != name:
+                    pass
         elif name[:1].isalpha() and name not in _NEVER_CLOSED and not tag[0].endswith(b"/>"):
             inside.append(name)
     return None

@@ -14,17 +14,16 @@ from sitemapcensus.sitemaps.limits import MAX_BYTES, MAX_GZIP_LAYERS, MAX_TEXT_B
 from sitemapcensus.sitemaps.report import Report
 
 _GZIP_TRAILER = 8
-_WIDE_STARTS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    b"<\0\0\0": "utf-32-le",
-    b"\0\0\0<": "utf-32-be",
-    b"<\0": "utf-16-le",
-    b"\0<": "utf-16-be",
+_GZIP_START = re.compile(rb"((?:\s|\xef\xbb\xbf){0,1024}+)" + GZIP_MAGIC)
+_WIDE_STARTS = {  # a byte order mark, or two ASCII characters: one could follow stray NULs
+    "utf-32": rb"\xff\xfe\0\0|\0\0\xfe\xff",
+    "utf-16": rb"\xff\xfe|\xfe\xff",
+    "utf-32-le": rb"(?:[\t-~]\0\0\0){2}",
+    "utf-32-be": rb"(?:\0\0\0[\t-~]){2}",
+    "utf-16-le": rb"(?:[\t-~]\0){2}",
+    "utf-16-be": rb"(?:\0[\t-~]){2}",
 }
-_WIDE = re.compile(b"|".join(_WIDE_STARTS))
+_WIDE = re.compile(b"|".join(b"(%b)" % start for start in _WIDE_STARTS.values()))
 _DECLARED = re.compile(rb"""<\?xml\s[^<>]{0,80}?encoding\s*=\s*["']([\w.-]{1,40})["']""")
 # Python's names for the character sets that extend ASCII. It also has codecs that are no character sets.
 _LEGACY = re.compile(r"iso8859|cp(125|8|9)|koi8|mac-|shift_jis|euc_|gb|big5|tis")
@@ -34,11 +33,13 @@ def decompress(body: bytes, damage: str | None, report: Report) -> bytes:
     """The file without its gzip layers, up to the protocol's size limit."""
     too_large = len(body) > MAX_BYTES
     for layer in range(MAX_GZIP_LAYERS):
-        if not body.startswith(GZIP_MAGIC):
+        if not (start := _GZIP_START.match(body)):
             break
+        if start[1]:
+            report.add(files.GZIP_CORRUPT, example="whitespace or a byte order mark comes before the stream")
         if layer:
             report.add(files.GZIP_REPEATED, example="gzip inside gzip")
-        stream, packed = Gunzip(), body
+        stream, packed = Gunzip(), body[start.end(1) :]
         body = stream.feed(packed[:-_GZIP_TRAILER], MAX_BYTES + 1)  # apart, so that a bad checksum loses nothing
         body += stream.feed(packed[-_GZIP_TRAILER:], MAX_BYTES + 1 - len(body))
         too_large |= len(body) > MAX_BYTES
@@ -57,8 +58,9 @@ def decompress(body: bytes, damage: str | None, report: Report) -> bytes:
 def to_utf8(body: bytes, report: Report) -> bytes:
     """The file as valid UTF-8 with no BOM. A character that the file's end cuts in two is dropped."""
     if wide := _WIDE.match(body):
-        report.add(files.NOT_UTF8, 0, _WIDE_STARTS[wide[0]])
-        return _convert(body, _WIDE_STARTS[wide[0]], report)
+        codec = next(codec for codec, start in zip(_WIDE_STARTS, wide.groups(), strict=True) if start)
+        report.add(files.NOT_UTF8, 0, codec)
+        return _convert(body, codec, report)
     body = body.removeprefix(codecs.BOM_UTF8)
     declaration = _DECLARED.search(body, 0, 1024)
     declared = declaration[1].decode() if declaration else "utf-8"

@@ -8,7 +8,8 @@ import pyarrow as pa
 import pytest
 
 from sitemapcensus.items import CRAWLERS
-from sitemapcensus.robots import ALLOW_ALL, RobotsFile, rules
+from sitemapcensus.robots import ALLOW_ALL, RobotsFile, columns
+from sitemapcensus.sitemaps import Context, examine
 from sitemapcensus.urls import resolve
 
 ORIGIN = "https://example.pl"
@@ -23,9 +24,9 @@ def for_all(*lines):
 
 
 def flags(ruleset, urls):
-    mask = ruleset.disallowed(pa.array(urls, pa.string()), ORIGIN)
-    assert mask is None or mask.true_count
-    return [False] * len(urls) if mask is None else mask.to_pylist()
+    rows, first_unjudged = ruleset.disallowed(pa.array(urls, pa.string()), ORIGIN)
+    assert first_unjudged is None
+    return list(map(set(rows).__contains__, range(len(urls))))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,8 @@ def flags(ruleset, urls):
 def test_rfc_9309_longest_match_decides_one_url_and_a_column(lines, path, allowed):
     ruleset = for_all(*lines.split("|"))
     assert ruleset.allows(resolve(ORIGIN + path)) is allowed
-    assert flags(ruleset, [ORIGIN + path]) == [not allowed]
+    for count in (1, 50):
+        assert flags(ruleset, [ORIGIN + path] * count) == [not allowed] * count
 
 
 @pytest.mark.parametrize(
@@ -121,8 +123,8 @@ def test_access_has_a_column_for_each_crawler():
 def test_a_column_is_judged_as_browsers_read_it_and_only_on_the_origin():
     ruleset = for_all("Disallow: /private", "Disallow: /?q")
     closed = ["HTTPS://EXAMPLE.PL:443/private", f"{ORIGIN}/a/../private", f"{ORIGIN}/%70rivate", f"{ORIGIN}?q=1"]
-    others = ["http://example.pl/private", f"{ORIGIN}.org/private", "/private", f"{ORIGIN}/#/private", "", None]
-    assert flags(ruleset, closed + others) == [True] * len(closed) + [False] * len(others)
+    others = ["http://example.pl/private", f"{ORIGIN}.org/private", "/private", f"{ORIGIN}/#/private", ""]
+    assert flags(ruleset, (closed + others) * 20) == ([True] * len(closed) + [False] * len(others)) * 20
     assert [flags(ruleset, [url]) for url in closed] == [[True]] * len(closed)
     assert flags(ruleset, []) == []
 
@@ -136,12 +138,15 @@ def test_16_000_wildcard_rules_are_all_applied_from_several_threads():
 
 def test_hostile_wildcards_do_not_backtrack():
     ruleset = for_all("Disallow: /" + "*a" * 1_000 + "*b")
-    assert flags(ruleset, [f"{ORIGIN}/{'a' * 2_000}", f"{ORIGIN}/{'a' * 2_000}b"]) == [False, True]
+    assert flags(ruleset, [f"{ORIGIN}/{'a' * 2_000}", f"{ORIGIN}/{'a' * 2_000}b"] * 20) == [False, True] * 20
 
 
-def test_a_column_is_judged_only_up_to_the_step_limit(monkeypatch):
-    monkeypatch.setattr(rules, "MAX_STEPS", 10)
-    assert 0 < sum(flags(for_all("Disallow: /"), [ORIGIN + "/a"] * 100)) < 100
+def test_reaching_the_step_limit_is_recorded_with_its_line(monkeypatch):
+    monkeypatch.setattr(columns, "MAX_STEPS", 1_000)
+    body = "".join(f"{ORIGIN}/{number}\n" for number in range(100)).encode()
+    disallowed, limit = examine(body, Context("map.txt", rules={ORIGIN: for_all("Disallow: /")})).findings
+    assert (disallowed.code, limit.code) == ("loc-disallowed", "locs-not-all-checked")
+    assert limit.line == disallowed.count + 1
 
 
 def words(rng, alphabet, longest):
@@ -156,10 +161,10 @@ def test_rfc_9309_random_rules_agree_with_regular_expressions(seed):
         for _ in range(rng.choice([3, 20, 150]))
     ]
     ruleset = for_all(*(f"{'Allow' if allows else 'Disallow'}: {pattern}" for pattern, allows in written))
-    for _ in range(50):
-        path = "/" + words(rng, "ab/", 10)
+    paths = ["/" + words(rng, "ab/", 10) for _ in range(50)]
+    for path, flag in zip(paths, flags(ruleset, [ORIGIN + path for path in paths]), strict=True):
         matches = [(len(each), allows) for each, allows in written if re.match(each.replace("*", ".*"), path)]
-        assert ruleset.allows(ORIGIN + path) is max(matches, default=(0, True))[1]
+        assert ruleset.allows(ORIGIN + path) is max(matches, default=(0, True))[1] is not flag
 
 
 @pytest.mark.parametrize("seed", range(200))

@@ -5,6 +5,7 @@ import gzip
 import pytest
 
 from sitemapcensus.sitemaps import MAX_BYTES
+from sitemapcensus.sitemaps.checks import locs
 from sitemapcensus.sitemaps.markup import layout, reader, tokens
 from tests.sitemaps.samples import SITE, A, B, codes, loc, look, urlset
 
@@ -53,3 +54,10 @@ def test_reaching_a_limit_of_the_reader_is_recorded(monkeypatch, module, limit, 
 def test_nesting_deeper_than_libxml2_allows_is_malformed():
     assert codes(urlset(loc() + "<x:a>" * 200 + "</x:a>" * 200)) == []
     assert codes(urlset(loc() + "<x:a>" * 5000 + "</x:a>" * 5000)) == ["xml-malformed"]
+
+
+@pytest.mark.parametrize("limit", ["MAX_HOSTS", "MAX_COMPARED"])
+def test_reaching_a_limit_of_the_address_checks_is_recorded(monkeypatch, limit):
+    monkeypatch.setattr(locs, limit, 5)
+    findings = look("".join(f"https://host{number}.pl/\n" for number in range(9))).findings
+    assert [(each.code, each.line) for each in findings] == [("loc-other-host", 1), ("locs-not-all-checked", 6)]

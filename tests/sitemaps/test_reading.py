@@ -1,5 +1,6 @@
 """Recovery: every whole entry is kept as written, and none is invented."""
 
+import gzip
 import random
 import subprocess
 import sys
@@ -180,3 +181,35 @@ def test_examining_imports_neither_pandas_nor_scrapy():
     """
     root = Path(__file__).parents[2]
     assert subprocess.check_output([sys.executable, "-c", script], cwd=root, text=True) == "[]\n"
+
+
+WHOLE = urlset(loc(A), loc(B))
+PREFIXED = f"<s:urlset><s:url><s:loc>{A}</s:loc></s:url><s:url><s:loc>{B}</s:loc></s:url></s:urlset>"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (b"\r\n" + gzip.compress(WHOLE.encode(), mtime=0), "gzip-corrupt"),
+        (b"\xef\xbb\xbf" + gzip.compress(WHOLE.encode(), mtime=0), "gzip-corrupt"),
+        (f"{A}\n{B}".encode("utf-16-le"), "not-utf8"),
+        (f"\n{WHOLE}".encode("utf-16-be"), "leading-whitespace not-utf8"),
+        ("\0" + WHOLE, "xml-malformed"),
+        ("\0\0\0" + WHOLE, "xml-malformed"),
+        (WHOLE.replace("?>", ">"), "xml-malformed"),
+        (WHOLE.replace("?>", "?"), "xml-malformed"),
+        (WHOLE.replace("\n", "\\n"), "xml-malformed"),
+        ("<table><tr><td>Notice: undefined index</table>" + WHOLE, "xml-malformed"),
+        (PREFIXED, "namespace-missing xml-malformed"),
+    ],
+    ids=range(11),
+)
+def test_a_damaged_opening_loses_no_entry(body, expected):
+    examined = look(body)
+    assert examined.locs.to_pylist() == [A, B]
+    assert sorted(finding.code for finding in examined.findings) == expected.split()
+
+
+@pytest.mark.parametrize("url", ["https://example..pl/", "https://{host}/a", f"{SITE}{A}"])
+def test_google_calls_an_impossible_host_invalid_and_not_another_host(url):
+    assert [finding.code for finding in look(urlset(loc(url))).findings] == ["loc-invalid"]

@@ -221,7 +221,7 @@ RAISED_BY_THE_WALK = {
     "index-nested",
     "index-cycle",
 }
-HELD_ELSEWHERE = {"file-too-large", "file-too-complex", "loc-outside-directory"}
+HELD_ELSEWHERE = {"locs-not-all-checked", "file-too-large", "file-too-complex", "loc-outside-directory"}
 
 
 def test_every_rule_has_a_test():

@@ -24,6 +24,7 @@ _FORBIDDEN = r'[\x00-\x20"<>\x7f]'
 _BAD_ESCAPE = r"%([^0-9A-Fa-f]|.[^0-9A-Fa-f]|.?$)"
 _RAW_AFTER_HOST = r"^([^/?#]*//[^/?#]*[/?]|[^/?#]*\?|[^/?#]*/[^/#]|/)[^#]*?[^\x00-\x7f]"
 _SCHEME_AND_HOST = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://.")
+_BAD_HOST = re.compile(r"""^\.|\.\.|[!$&'()*+,;=`{}~]""")  # browsers let these pass, and no name server would
 
 _OWN, _PERMITTED, _INVALID, _NOT_ABSOLUTE, _OTHER_SCHEME, _WWW, _OTHER_HOST = range(7)
 _RULES = {
@@ -40,6 +41,8 @@ def check_locs(locs: Column, context: Context, report: Report) -> None:
     if len(data) >= _TOO_LONG and (offsets[1:] - offsets[:-1]).max() >= _TOO_LONG:
         report.flag(entries.LOC_TOO_LONG, locs, arrays.character_lengths(values) >= _TOO_LONG)
     known, which = arrays.distinct(values[:MAX_COMPARED] if len(values) > MAX_COMPARED else values)
+    if len(values) > MAX_COMPARED:
+        report.add(entries.LOCS_NOT_ALL_CHECKED, locs.at[MAX_COMPARED], f"more than {MAX_COMPARED:,} to compare")
     if len(known) < len(which):
         report.flag(entries.LOC_DUPLICATE, locs, np.append(False, which[1:] <= np.maximum.accumulate(which)[:-1]))
 
@@ -51,9 +54,19 @@ def check_locs(locs: Column, context: Context, report: Report) -> None:
             report.flag(entries.LOC_NOT_ESCAPED, locs, arrays.matches(values, "|".join(unescaped)))
     report.flag(entries.LOC_INVALID, locs, invalid)
 
-    verdicts = [rules.disallowed(values, origin) for origin, rules in context.rules.items()]
-    if masks := [arrays.mask(verdict) for verdict in verdicts if verdict is not None]:
-        report.flag(entries.LOC_DISALLOWED, locs, np.logical_or.reduce(masks))
+    _check_rules(locs, context, report)
+
+
+def _check_rules(locs: Column, context: Context, report: Report) -> None:
+    disallowed = np.zeros(len(locs.at), np.bool_)
+    for origin, rules in context.rules.items():
+        rows, first_unjudged = rules.disallowed(locs.values, origin)
+        disallowed[rows] = True
+        if first_unjudged is not None:
+            report.add(
+                entries.LOCS_NOT_ALL_CHECKED, locs.at[first_unjudged], "the rules of robots.txt are too intricate"
+            )
+    report.flag(entries.LOC_DISALLOWED, locs, disallowed)
 
 
 def _check_origins(locs: Column, context: Context, report: Report) -> Mask:
@@ -69,7 +82,7 @@ def _check_origins(locs: Column, context: Context, report: Report) -> Mask:
     others = locs.where(~own)
     heads, paths = _split(others.values)
     permitted = [split_origin(origin) for origin in (home, *context.origins) if origin] if home else []
-    verdicts = _judge_origins(heads, permitted)
+    verdicts = _judge_origins(Column(others.at, heads), permitted, report)
     found = set(np.bincount(verdicts).nonzero()[0].tolist())
     for verdict in found & _RULES.keys():
         report.flag(_RULES[verdict], others, verdicts == verdict)
@@ -108,12 +121,13 @@ def _split(values: pa.Array) -> tuple[pa.Array, pa.Array]:
     return arrays.gather(data, starts, ends), arrays.gather(data, ends, stops)
 
 
-def _judge_origins(heads: pa.Array, permitted: list[tuple[str, str, int]]) -> Ints:
-    verdicts = np.full(len(heads), _OTHER_HOST if permitted else _PERMITTED, np.int8)
+def _judge_origins(heads: Column, permitted: list[tuple[str, str, int]], report: Report) -> Ints:
+    verdicts = np.full(len(heads.at), _PERMITTED, np.int8)
     parsed = 0
-    for first in range(0, len(heads), MAX_HOSTS):
-        known, which = arrays.distinct(heads[first : first + MAX_HOSTS])
+    for first in range(0, len(heads.at), MAX_HOSTS):
+        known, which = arrays.distinct(heads.values[first : first + MAX_HOSTS])
         if (parsed := parsed + len(known)) > MAX_HOSTS:
+            report.add(entries.LOCS_NOT_ALL_CHECKED, heads.at[first], f"more than {MAX_HOSTS:,} hosts")
             break
         judged = [_judge_origin(head, permitted) for head in arrays.openings(known)]
         verdicts[first : first + MAX_HOSTS] = np.array(judged).take(which)
@@ -124,9 +138,11 @@ def _judge_origin(head: str, permitted: list[tuple[str, str, int]]) -> int:
     """`permitted` starts with the file's own origin, and is empty if that is unknown."""
     if not _SCHEME_AND_HOST.match(head):
         return _NOT_ABSOLUTE
-    if not (url := resolve(head)):
+    if not (url := resolve(head)) or head.endswith(("http:", "https:")):  # a second URL stuck to the host
         return _INVALID
     origin = split_origin(origin_of(url))
+    if _BAD_HOST.search(origin[1]):
+        return _INVALID
     if not permitted or origin in permitted:
         return _OWN if permitted[:1] == [origin] else _PERMITTED
     host, hosts = origin[1], [host for _, host, _ in permitted]

@@ -94,8 +94,8 @@ def _affordable(bounds: Ints, shapes: pa.Array, shape_of: Ints) -> int | None:
 
 def _read(shapes: tuple[bytes, ...], tags: tuple[Tag, ...], grammar: Grammar) -> _Reading:
     root = tags[1]
-    scope = {**_OUTERMOST, **dict(root.bindings)}
-    namespace = scope.get(root.prefix, "")
+    scope = {root.prefix: "", **_OUTERMOST, **dict(root.bindings)}  # the root's prefix is read even if undeclared
+    namespace = scope[root.prefix]
     codes, faults, loose, mismatched, root_end = [], [], [], False, -1
     for number, numbers in enumerate(shapes):
         own = [tags[each] for each in memoryview(numbers).cast("i")]

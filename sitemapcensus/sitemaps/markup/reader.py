@@ -82,6 +82,8 @@ class _Elements:
 
 def _judge_namespace(tag: Tag, at: int, grammar: Grammar, report: Report) -> None:
     namespace = dict(tag.bindings).get(tag.prefix)
+    if tag.prefix and namespace is None:
+        report.malformed("undeclared prefix", at)
     if grammar.namespaces and namespace not in grammar.namespaces:
         if namespace:
             report.add(files.NAMESPACE_WRONG, at, namespace)

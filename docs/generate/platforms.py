@@ -29,6 +29,10 @@ def _row(platform: Platform) -> list[str]:
     return [f"{platform.name} (`{platform.id}`)", platform.kind, platform.basis, rules, _code(platform.sitemaps)]
 
 
+def _only_by_link(platform: Platform) -> bool:
+    return all(place == "credit" or text.startswith("a[") for place, texts in platform.rules.items() for text in texts)
+
+
 def page() -> str:
     platforms = list(load().values())
     count = sum(each.kind != "offers" for each in platforms)
@@ -39,7 +43,7 @@ def page() -> str:
         for basis, meaning in BASES.items()
         if basis != "pages"
     ]
-    credit_only = ", ".join(each.name for each in platforms if set(each.rules) == {"credit"})
+    credit_only = ", ".join(each.name for each in platforms if _only_by_link(each))
     signs = [
         *(
             [vendor, f"header `{name}`: {_code(values)}", "any"]
@@ -69,7 +73,8 @@ are never searched, so an article about a platform does not count.
 
 A hint counts only if the page itself shows no shop platform or CMS, or to name the SEO plugin of a WordPress page that
 shows none. `stock_robots` never counts alone: it only settles a tie between other hints. Hints that did not count
-stay in `platform_evidence`.
+stay in `platform_evidence`. So does a CMS seen only in assets on a page whose meta tag names another CMS: those are
+taken for a sub-site's.
 
 A site that names a sitemap offers more hints than one that does not. To compare how often platforms name one without
 that bias, leave out the sites whose only evidence is `sitemap_name` or `sitemap_text`.
@@ -131,10 +136,13 @@ A homepage with one of these signs is `parked`. None was confirmed against a liv
 
 
 _PARKED = [
-    ['In the title, right after a domain name or "this domain"', _code(parking.NAMED_TITLES)],
     [
-        f"In the title of a page with under {parking.LITTLE_TEXT_BYTES:,} bytes of text, "
-        f"or in the text of one with under {parking.FEW_WORDS_BYTES}",
+        f'Right after a domain name or "this domain", in the title or in under {parking.FEW_WORDS_BYTES} bytes of text',
+        _code(parking.NAMED_TITLES),
+    ],
+    [
+        f"As the whole title but for a domain name, in the title of a page with under {parking.LITTLE_TEXT_BYTES:,} "
+        f"bytes of text, or in the text of one with under {parking.FEW_WORDS_BYTES}",
         _code(parking.PHRASES),
     ],
     [

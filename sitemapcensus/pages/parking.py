@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import html
 import re
 
 from sitemapcensus.pages.outline import Outline
@@ -22,7 +23,7 @@ NAMED_TITLES = (
     "est à vendre",
     "está en venta",
 )
-"""What a parked page's title says right after a domain name, or after "this domain". These decide on any page."""
+"""What follows a domain name or "this domain". These decide in any title, and on a page of a few words."""
 
 PHRASES = (
     "this domain is for sale",
@@ -40,22 +41,28 @@ PHRASES = (
     "domena jest zaparkowana",
     "domain kaufen",
 )
-"""These decide in the title of a page with little text, or on a page of a few words."""
+"""These decide as a whole title, in the title of a page with little text, or on a page of a few words."""
 
 SERVICES = (
     b"data-adblockkey",
     b"sedoparking.com",
     b"parkingcrew.net",
-    b"bodis.com/",
+    b".bodis.com/",
+    b"//bodis.com/",
+    b"aftermarket.pl/domena",
     b"/adsense/domains/caf.js",
     b"blackdown.nazwa.pl",
     b"wsimg.com/parking-lander",
-    b'location.href="/lander',
+    b'location.href="/lander"',
+    b'location.href="/lander?',
+    b'location.href = "/lander"',
+    b"location.href='/lander'",
 )
 """What parking services put in their pages. These decide on a small page with little text."""
 
 _SUBJECT = r"(?:\w\.[a-z]{2,24}|(?:this|the|ta|diese|ce|este) (?:domain|domain name|domena|domaine|dominio))"
 _NAMED_TITLE = re.compile(rf"{_SUBJECT}\W{{1,4}}({'|'.join(NAMED_TITLES)})")
+_WORD = re.compile(r"[\w.-]+")
 _SERVICES = Phrases(SERVICES)
 _WORD_DOMAIN = Phrases([b"domain", b"domen"])
 
@@ -65,7 +72,7 @@ def why_parked(outline: Outline, title: str, encoding: str) -> str | None:
     title = title.lower()
     if named := _NAMED_TITLE.search(title):
         return f"title: {named[1]}"
-    if (phrase := _phrase_in(title)) and outline.says_less_than(LITTLE_TEXT_BYTES):
+    if (phrase := _phrase_in(title)) and (_is_whole(phrase, title) or outline.says_less_than(LITTLE_TEXT_BYTES)):
         return f"title: {phrase}"
     markup = outline.markup
     if len(markup) > SMALL_PAGE_BYTES:
@@ -73,10 +80,15 @@ def why_parked(outline: Outline, title: str, encoding: str) -> str | None:
     if (found := _SERVICES.find(b"\n".join([markup, *outline.scripts]))) and outline.says_less_than(LITTLE_TEXT_BYTES):
         return f"service: {found[0][0].decode()}"
     if _WORD_DOMAIN.find(markup) and outline.says_less_than(FEW_WORDS_BYTES):
-        words = re.sub(r"<[^<>]*>", " ", markup.decode(encoding, "replace"))
-        if phrase := _phrase_in(" ".join(words.lower().split())):
+        words = " ".join(html.unescape(re.sub(r"<[^<>]*>", " ", markup.decode(encoding, "replace"))).lower().split())
+        if phrase := named[1] if (named := _NAMED_TITLE.search(words)) else _phrase_in(words):
             return f"text: {phrase}"
     return None
+
+
+def _is_whole(phrase: str, title: str) -> bool:
+    """Whether the title has no other words than domain names."""
+    return all("." in word or word == "-" for word in _WORD.findall(title.replace(phrase, " ")))
 
 
 def _phrase_in(text: str) -> str | None:

@@ -9,7 +9,13 @@ from sitemapcensus.pages.outline import Outline
 REDIRECT_TEXT_BYTES = 200
 SHELL_TEXT_BYTES = 100
 
-_NAVIGATION = re.compile(rb"location(?:\.(?:href|pathname))?\s*+=(?!=)|location\.(?:replace|assign)\s*+\(")
+_NAVIGATION = re.compile(
+    rb"""location (?<![\w$]location) (?<!(?:var|let)\ location)
+    (?: (?:\.(?:href|pathname))? \s*+ =(?!=) | \.(?:replace|assign) \s*+ \( )
+    (?! \s*+ (?:self|window|document)\.location(?:\.href)? \s*+ (?:[;)}]|\Z) )  # leaving a frame goes nowhere""",
+    re.VERBOSE,
+)
+_HEADING = re.compile(rb"<h[12][\s>](?![^<]{0,200}(?:loading|wait|javascript))", re.IGNORECASE)
 _ON_LOAD = re.compile(rb"""onload\s*+=\s*+("[^"]*+"|'[^']*+')""", re.IGNORECASE)
 _MOUNT_POINT = re.compile(
     rb"""\sid=["']?(?:_*+(?:[a-z]{1,12}-)?(?:app|root|next|nuxt|gatsby|svelte))["'\s>]|<(?:app|[a-z]{1,12}-(?:root|app))[\s>]"""
@@ -24,9 +30,12 @@ def needs_browser(outline: Outline) -> bool:
     if not outline.says_less_than(REDIRECT_TEXT_BYTES):
         return False
     markup = outline.markup
-    if any(map(_NAVIGATION.search, outline.scripts + _ON_LOAD.findall(markup))):
-        return True
-    if not (outline.named(b"<script") and outline.says_less_than(SHELL_TEXT_BYTES)):
+    has_heading = bool(_HEADING.search(markup))
+    for script in outline.scripts + _ON_LOAD.findall(markup):
+        if _NAVIGATION.search(script) and not (has_heading and b"location.protocol" in script):  # only a move to https
+            return True
+    runs_scripts = any(b"ld+json" not in tag for kind, tag in outline.tags if kind == b"<script")
+    if has_heading or not (runs_scripts and outline.says_less_than(SHELL_TEXT_BYTES)):
         return False
     if _MOUNT_POINT.search(markup):
         return True

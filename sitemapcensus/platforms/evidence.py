@@ -25,6 +25,7 @@ _CART_WORDS = (
     b"cart",
     b"koszyk",
     b"basket",
+    b"bag",
     b"warenkorb",
     b"panier",
     b"carrito",

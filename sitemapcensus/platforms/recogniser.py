@@ -71,7 +71,7 @@ class Platforms:
             platform, _, what = line.partition(": ")
             if platform in self._platforms:
                 places.setdefault(platform, set()).add(what.partition(" ")[0])
-        found = self._with_implied({platform for platform, seen in places.items() if seen - HINTS})
+        found = self._with_implied(self._without_guests({each: seen - HINTS for each, seen in places.items()}))
         # The best supported first, then the most direct: a credit is on the page, and a sitemap's text is live.
         hinted = [each for each in places if each not in found and places[each] != {"stock_robots"}]
         hinted.sort(
@@ -94,6 +94,12 @@ class Platforms:
     def _needs_cart(self, rule: Rule) -> bool:
         kind = self._kind(rule.platform)
         return kind in ("offers", "backend") or (kind == "shop" and rule.place == "credit")
+
+    def _without_guests(self, places: dict[str, set[str]]) -> set[str]:
+        """Those with evidence. Beside a CMS that names itself, another's assets alone are a sub-site's."""
+        systems = {each: seen for each, seen in places.items() if self._kind(each) == "cms"}
+        is_named = any("meta" in seen for seen in systems.values())
+        return {each for each, seen in places.items() if seen and not (is_named and systems.get(each) == {"asset"})}
 
     def _with_implied(self, platforms: set[str]) -> set[str]:
         return platforms.union(*(self._platforms[each].implies for each in platforms))

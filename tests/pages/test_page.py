@@ -80,6 +80,9 @@ def test_text_is_read_in_the_page_s_encoding(prefix, encoding, content_type):
         "<title>Domena example.pl jest utrzymywana na serwerach nazwa.pl</title>",
         "<title>Example.com is for sale | Market</title>" + ARTICLE,
         "<title>Domena na sprzeda&#380;</title>",
+        "<title>Oferta sprzedaży domeny: example.pl</title>" + ARTICLE,
+        "<title>example.pl - Domain for sale!</title>" + ARTICLE,
+        "<h1>Domena <b>example.pl</b> jest na sprzeda&#380;</h1>",
         "<h1>This domain\n is <b>for sale</b></h1>",
         '<html data-adblockkey="MFww"><body></body>',
         '<script>window.onload=function(){window.location.href="/lander"}</script>',
@@ -97,6 +100,7 @@ def test_a_parked_domain_is_known(html):
         "<title>This house is for sale</title>",
         "<title>Mieszkania na sprzedaż - example.pl</title>",
         "<title>Example Domain</title>",
+        '<img src="https://nobodis.com/a.png"><script>location.href="/landers"</script>',
     ],
 )
 def test_a_registrar_or_an_estate_agent_is_not_parked(html):
@@ -117,6 +121,13 @@ def test_a_registrar_or_an_estate_agent_is_not_parked(html):
         ("<frameset><frame src=a.html></frameset><script src=a.js></script>", False),
         ("<button onclick=\"location='/in'\">Enter</button>", False),
         ("", False),
+        ("<h1>We have moved</h1><script>location = 'https://example.com/'</script>", True),
+        ("<div id=app><h1>Loading</h1></div><script src=a.js></script>", True),
+        ("<div id=__next><h1>Studio</h1><p>Portraits</p></div><script src=a.js></script>", False),
+        ("<h1>Studio</h1><script>if (location.protocol != 'https:') location.href = secure</script>", False),
+        ("<p>Studio</p><script>if (top != self) top.location = self.location; var location = 1</script>", False),
+        ("<p>Studio</p><script>geolocation = 1</script>", False),
+        ('<script type="application/ld+json">{}</script>', False),
     ],
 )
 def test_only_a_script_redirect_or_an_empty_shell_needs_a_browser(html, needed):

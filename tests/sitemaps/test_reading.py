@@ -213,3 +213,7 @@ def test_a_damaged_opening_loses_no_entry(body, expected):
 @pytest.mark.parametrize("url", ["https://example..pl/", "https://{host}/a", f"{SITE}{A}"])
 def test_google_calls_an_impossible_host_invalid_and_not_another_host(url):
     assert [finding.code for finding in look(urlset(loc(url))).findings] == ["loc-invalid"]
+
+
+def test_an_unclosed_rss_link_ends_at_the_item_s_next_field():
+    assert look(f"<rss><channel><item><link>{A}<title>T</title></item></channel></rss>").locs.to_pylist() == [A]

@@ -60,6 +60,7 @@ _IN_URL = {
     ("xhtml", "link"): Role.ALTERNATE,
 }
 _IN_ITEM = _family(CORE, link=Role.LOC, guid=Role.GUID, pubDate=Role.PUB_DATE)
+_UNREAD_IN_ITEM = ("title", "description", "author", "category", "comments", "enclosure", "source")
 _IN_ATOM_ENTRY = _family(CORE, link=Role.ATOM_LINK, updated=Role.LASTMOD, modified=Role.LASTMOD)
 
 
@@ -70,12 +71,13 @@ class Grammar:
     children: Mapping[Role, Children]  # of each role that has any
     namespaces: tuple[str, ...]  # those that the root may have; any, if there are none
     is_feed: bool = False  # feeds may hold any other elements, in any order
+    unread_fields: tuple[str, ...] = ()  # of an entry; like the others, each ends a value that is never closed
 
 
 GRAMMARS = {
     "urlset": Grammar("urlset", "url", {Role.ENTRY: _IN_URL, **_IN_EXTENSIONS}, (SITEMAP_NAMESPACE,)),
     "index": Grammar("sitemapindex", "sitemap", {Role.ENTRY: _IN_SITEMAP}, (SITEMAP_NAMESPACE,)),
-    "rss": Grammar("rss", "item", {Role.ENTRY: _IN_ITEM}, (), is_feed=True),
+    "rss": Grammar("rss", "item", {Role.ENTRY: _IN_ITEM}, (), is_feed=True, unread_fields=_UNREAD_IN_ITEM),
     "atom": Grammar(
         "feed",
         "entry",

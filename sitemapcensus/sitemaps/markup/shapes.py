@@ -117,7 +117,7 @@ class Shape:
             return end
         following = tags[end]
         known = following.prefix or (CORE, following.local) in self._grammar.children[_ENTRY]
-        return end if known or following.local == self._grammar.entry else NO_PARTNER
+        return end if known or following.local in (self._grammar.entry, *self._grammar.unread_fields) else NO_PARTNER
 
     def _counts(self, index: int, tag: Tag, role: Role) -> bool:
         """Judge an element's attributes. Gives whether its value is of use."""

@@ -67,7 +67,7 @@ class Client:
         self.memory = Budget()
         self.load = Load(sites_that_fit(requests))
         self.names = Watch("the name server", self._name_answers)
-        self.web = Watch("the network", self._site_answers)
+        self.web = Watch("the network", self._site_answers, self.hosts.is_busy)
         self._beat = Beat()
         self.resting = 0  # sessions that wait for a turn and hold no socket
         self.worked_at = monotonic()  # when a request last got past our own side
@@ -97,18 +97,13 @@ class Client:
                 return (await self.resolver.lookup(host, afresh=True)).failure != "dns_error"
         return False
 
-    async def _site_answers(self, url: str, seconds: float) -> bool | None:
+    async def _site_answers(self, url: str, seconds: float) -> bool:
         origin = origin_of(url)
         host = split_origin(origin)[1]
-        verdict: bool | None = False
         with suppress(TimeoutError, OSError, OurFault):
-            async with asyncio.timeout(seconds) as limit:
+            async with asyncio.timeout(seconds), self.hosts.turn(host):
                 if addresses := (await self.resolver.lookup(host)).addresses:
-                    verdict = None  # while our own requests keep the host busy, it has not been asked
-                    async with self.hosts.turn(host):
-                        verdict = False
-                        limit.reschedule(asyncio.get_running_loop().time() + seconds)
-                        with closing(Connection(self.transport, origin, addresses)) as connection:
-                            answer = await self.send(connection, Call(url, 0, [], method="HEAD"))
-                            return answer.status is not None
-        return verdict
+                    with closing(Connection(self.transport, origin, addresses)) as connection:
+                        answer = await self.send(connection, Call(url, 0, [], method="HEAD"))
+                        return answer.status is not None
+        return False

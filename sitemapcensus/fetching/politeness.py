@@ -12,12 +12,14 @@ from email.utils import parsedate_to_datetime
 from time import monotonic, time
 from weakref import WeakValueDictionary
 
+from sitemapcensus.fetching.answer import Answer
 from sitemapcensus.fetching.silence import Silences
 
 MAX_RETRY_AFTER = 120  # a server that asks for longer has refused us
 TRIES_ALONE, TRIES_IN_A_CROWD = 5, 10  # at a 429, by whether other sites on the address get one too
 TRIES_AT_A_THROTTLE = 6  # at a bare 503 from an address that serves and refuses the same sites by turns
 LONG_LINE = 256  # requests waiting for one address
+MUTE_AFTER, MUTE_FACTOR = 2, 8  # so many rounds of nothing but timeouts allow so many times the requests at once
 _BURST = 8
 _SLOWEST_RATE = 1.0  # over all workers
 _WAVERINGS, _MANY_REFUSED = 3, 0.2
@@ -43,6 +45,9 @@ class Hosts:
         self._at_once, self._lock_file = at_once, lock_file
         self._queues: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._held: set[int] = set()
+
+    def is_busy(self, host: str) -> bool:
+        return (queue := self._queues.get(host)) is not None and queue.locked()
 
     @asynccontextmanager
     async def turn(self, host: str) -> AsyncIterator[None]:
@@ -78,6 +83,8 @@ class Address:
     def __init__(self, at_once: int, rate: float, slowest_rate: float) -> None:
         self.silences = Silences()
         self._places, self._line = asyncio.Semaphore(at_once), asyncio.Lock()
+        self._places_if_mute = asyncio.Semaphore(MUTE_FACTOR * at_once)  # or its sites would wait in line for hours
+        self._timeouts, self._mute_from = 0, MUTE_AFTER * at_once
         self._rate = self._top_rate = rate
         self._slowest_rate = slowest_rate
         self._users, self._most_users = 0, at_once + LONG_LINE
@@ -98,7 +105,7 @@ class Address:
     async def turn(self) -> AsyncIterator[None]:
         self._users += 1
         try:
-            async with self._places:
+            async with self._places if self._timeouts < self._mute_from else self._places_if_mute:
                 async with self._line:
                     while (wait := max(self._next_at - _BURST / self._rate, self._paused_until) - monotonic()) > 0:
                         await asyncio.sleep(wait)
@@ -106,6 +113,15 @@ class Address:
                 yield
         finally:
             self._users -= 1
+
+    def heard(self, answer: Answer) -> None:
+        """How a request ended, whatever its status."""
+        if answer.status:
+            self._timeouts = 0
+        elif answer.unheard or answer.failure == "connect_error":
+            self._next_at -= 1 / self._rate  # a connection that was never made has cost no server anything
+        elif answer.failure == "timeout":
+            self._timeouts += 1
 
     def served(self, started: float) -> None:
         self._rate = min(self._rate + 0.05, self._top_rate)
@@ -118,10 +134,6 @@ class Address:
         """A site that was refused is served, or the other way round: the mark of a limit on the rate."""
         self._waverings = self._waverings + 1 if monotonic() < self._wavered_at + MAX_RETRY_AFTER else 1
         self._wavered_at = monotonic()
-
-    def refund(self) -> None:
-        """A connection that was never made has cost no server anything."""
-        self._next_at -= 1 / self._rate
 
     def unavailable(self, started: float, is_news: bool) -> int:
         """A 503 with no Retry-After, which is a limit on the rate or the site's own trouble. Returns the tries due."""

@@ -128,9 +128,8 @@ class Session:
     def _tell_address(self, name: str, answer: Answer, started: float) -> int:
         """Let the address learn from an answer. If that is a refusal, returns how many tries it deserves."""
         address, status = self.client.addresses[name], answer.status
+        address.heard(answer)
         if status is None:
-            if answer.unheard or answer.failure == "connect_error":
-                address.refund()
             return 0
         was_refused, self._was_refused[name] = self._was_refused.get(name), status in (429, 503)
         if was_refused not in (None, self._was_refused[name]):

@@ -24,9 +24,14 @@ _SILENCE, _SILENT_REQUESTS = 2.0, 16  # this many requests with no answer for so
 class Watch:
     """Watches one thing that we depend on: the name servers, or the way to the web."""
 
-    def __init__(self, what: str, probe: Callable[[str, float], Awaitable[bool | None]]) -> None:
-        """`probe` tells whether a witness answers within so many seconds, or gives None if it could not be asked."""
-        self._what, self._probe = what, probe
+    def __init__(
+        self,
+        what: str,
+        probe: Callable[[str, float], Awaitable[bool]],
+        is_busy: Callable[[str], bool] = lambda _: False,
+    ) -> None:
+        """`probe` tells whether a witness answers in time. One whose host `is_busy` with our requests is not asked."""
+        self._what, self._probe, self._is_busy = what, probe, is_busy
         self._probe_seconds = 3.0
         self.witnesses: dict[str, str] = {}  # host -> what to ask it for
         self.waiting = 0  # requests that are out
@@ -74,14 +79,12 @@ class Watch:
 
     async def _inquire(self, say: Callable[[str], None], patience: float) -> None:
         began, first = self._proof, self._choose(1)
-        if await self._ask(first) is not False:
+        if not first or await self._ask(first):
             return
         self._inquiring = True
-        asked = monotonic()
-        heard = await self._ask(self._choose(3))
-        if heard is False and self._proof < asked:
+        if not await self._is_anything_heard():
             await self._sit_out(began, say, patience)
-        elif await self._ask(first):  # it was silent and is no longer: an outage that is over already
+        elif any(map(self._is_busy, first)) or await self._ask(first):  # unless it has died, a short outage is over
             self._outages.append((began, monotonic()))
         self._inquiring = False
 
@@ -90,7 +93,7 @@ class Watch:
         self._outages.append((began, math.inf))
         self.up.clear()
         say(f"Sites that just answered no longer do: {self._what} seems down. Paused until it is back.")
-        while not await self._ask(self._choose(3)) and self._proof < noticed:
+        while not await self._is_anything_heard():
             self._probe_seconds = min(self._probe_seconds + 1, 10)
             lasted = monotonic() - noticed
             if lasted > patience:
@@ -107,17 +110,22 @@ class Watch:
             self._outages[-1] = (began, monotonic())
         self.up.set()
 
-    def _choose(self, count: int) -> list[str]:
-        return random.sample(list(self.witnesses.values()), min(count, len(self.witnesses)))
+    async def _is_anything_heard(self) -> bool:
+        """Whether anything answers that is asked from now on, a witness or not."""
+        started = monotonic()
+        await self._ask(self._choose(3))
+        return self._proof >= started
 
-    async def _ask(self, witnesses: list[str]) -> bool | None:
-        """Whether any of them answers. None if none could be asked."""
+    def _choose(self, count: int) -> dict[str, str]:
+        idle = [(host, witness) for host, witness in self.witnesses.items() if not self._is_busy(host)]
+        return dict(random.sample(idle, min(count, len(idle))))
+
+    async def _ask(self, witnesses: dict[str, str]) -> bool:
         started = monotonic()
 
-        async def ask(witness: str) -> bool | None:
+        async def ask(witness: str) -> bool:
             if heard := await self._probe(witness, self._probe_seconds):
                 self._proof, self._answered_at = max(self._proof, started), monotonic()
             return heard
 
-        verdicts = await asyncio.gather(*map(ask, witnesses))
-        return max((verdict for verdict in verdicts if verdict is not None), default=None)
+        return any(await asyncio.gather(*map(ask, witnesses.values())))

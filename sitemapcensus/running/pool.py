@@ -141,8 +141,8 @@ class Pool:
 
     def _ended(self, task: asyncio.Task[None]) -> None:
         self._tasks.discard(task)
-        if not task.cancelled():
-            self._failure = self._failure or task.exception()
+        if not task.cancelled() and (failure := task.exception()):  # asyncio would log one that is not asked for
+            self._failure = self._failure or failure
 
     async def _do(self, blank: Site, visit: Visit | None) -> None:
         """Visit a site until none of its failures can be put down to an outage."""

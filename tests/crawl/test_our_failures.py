@@ -7,7 +7,7 @@ import time
 import pyarrow.parquet as pq
 import pytest
 
-from demo.content import page, robots
+from demo.content import index, page, robots, urlset
 from demo.web import SERVFAIL, Host
 from sitemapcensus.running.witnesses import witnesses_in
 from tests.crawl.troubles import RESET, sends
@@ -157,3 +157,18 @@ def test_a_resumed_crawl_finds_its_witnesses_behind_parts_of_dead_sites(lab):
     for number in range(5):
         pq.write_table(rows.filter(rows["landing_url"].is_null()), part.with_name(f"part-9{number}-1of1-x.parquet"))
     assert witnesses_in(out) == ("https://a.pl/robots.txt",)
+
+
+def test_an_outage_is_noticed_while_walks_keep_every_witness_busy(lab):
+    def child(hit):
+        if not outage:
+            outage.append(hit)
+            lab.web.http_down = True
+        return urlset([f"https://{hit.host}/page"])
+
+    outage = []
+    routes = {"/sitemap.xml": index(f"https://a.pl/{n}" for n in range(6)), "*": child}
+    crawl = lab.start([lab.site("a.pl", routes)], sitemaps="all", settings={"DOWNLOAD_TIMEOUT": 3})
+    crawl.until(lambda: "seems down" in crawl.output)
+    lab.web.http_down = False
+    assert crawl.wait().sites["a.pl"]["total_pages"] == 6

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import random
 import shlex
 import shutil
 import signal
@@ -120,3 +121,10 @@ def test_a_finished_run_is_left_as_it_is_and_another_run_is_refused(shared_lab, 
     assert "other options" in shared_lab.crawl(domains[:3], out=crawl.out, sitemaps="all", status=2).output
     assert "stages" in shared_lab.crawl(domains[:3], "robots", out=crawl.out, status=2).output
     assert (crawl.sites, crawl.manifest) == before and len(shared_lab.web.hits) == seen
+
+
+def test_many_sites_that_meet_a_full_disk_at_once_give_one_message(lab):
+    many = urlset(f"https://a.pl/{random.Random(n).random()}" for n in range(20_000))
+    domains = [lab.site(f"s{n}.pl", {"/sitemap.xml": many}) for n in range(12)]
+    crawl = lab.crawl(domains, urls="yes", before=["prlimit", "--fsize=100000"], status=1)
+    assert crawl.output.count("cannot write to") == 1 and "Traceback" not in crawl.output

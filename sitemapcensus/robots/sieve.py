@@ -1,4 +1,4 @@
-"""Sifts a column of URLs for those that a Disallow rule might match. It decides nothing: `columns` does.
+"""Sifts a column of URLs for those that a Disallow rule might match. It decides nothing: `matching` does.
 
 Each pattern gives one clue: a run of its characters that every URL it matches must hold, unless that URL is
 spelt oddly. Clues are plain text, so searching for them takes linear time whatever the wildcards are.

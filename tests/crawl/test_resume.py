@@ -124,7 +124,7 @@ def test_a_finished_run_is_left_as_it_is_and_another_run_is_refused(shared_lab, 
 
 
 def test_many_sites_that_meet_a_full_disk_at_once_give_one_message(lab):
-    many = urlset(f"https://a.pl/{random.Random(n).random()}" for n in range(20_000))
+    many = urlset(f"https://a.pl/{random.Random(n).randbytes(900).hex()}" for n in range(200))
     domains = [lab.site(f"s{n}.pl", {"/sitemap.xml": many}) for n in range(12)]
     crawl = lab.crawl(domains, urls="yes", before=["prlimit", "--fsize=100000"], status=1)
     assert crawl.output.count("cannot write to") == 1 and "Traceback" not in crawl.output

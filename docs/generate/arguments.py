@@ -7,9 +7,11 @@ from sitemapcensus import robots, sitemaps
 from sitemapcensus.config import DEFAULTS
 from sitemapcensus.fetching import download, memory, network, politeness, receiver, session
 from sitemapcensus.options import Options
+from sitemapcensus.robots.columns import MAX_STEPS
 from sitemapcensus.robots.file import RULE_BYTES
 from sitemapcensus.sitemaps import limits
 from sitemapcensus.stages.homepage import MAX_ASSETS, MAX_BYTES
+from sitemapcensus.stages.permissions import MAX_FOREIGN_BYTES
 
 SETTINGS = {
     "CENSUS_CONTACT": "Your e-mail address or URL. It is added to the User-Agent.",
@@ -56,7 +58,10 @@ LIMITS = [
     ("Tags, or ampersands, in a sitemap", f"{limits.MAX_MARKS:,}", "`file-too-complex`; the rest is not read"),
     ("Distinct tags in a sitemap", f"{limits.MAX_DISTINCT_TAGS:,}", "`file-too-complex`; the rest is not read"),
     ("Lines of a text sitemap", f"{limits.MAX_LINES:,}", "`file-too-complex`; the rest is not read"),
-    ("Entries among which repeats are sought", f"{limits.MAX_COMPARED:,}", "`loc-duplicate` is a lower bound"),
+    ("Entries among which repeats are sought", f"{limits.MAX_COMPARED:,}", "`locs-not-all-checked`"),
+    ("Distinct hosts in a sitemap", f"{limits.MAX_HOSTS:,}", "`locs-not-all-checked`"),
+    ("Steps of matching a sitemap to robots.txt", f"{MAX_STEPS:,}", "`locs-not-all-checked`"),
+    ("Other origins' robots.txt files, a site", _mib(MAX_FOREIGN_BYTES), "`limit-reached`"),
     ("Retry-After", f"{politeness.MAX_RETRY_AFTER} s", "`blocked` for a 429, `http_error` for a 503"),
     (
         f"Sitemaps over {_mib(memory.FREE_BYTES)} in memory, a worker",

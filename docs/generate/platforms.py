@@ -81,7 +81,7 @@ that bias, leave out the sites whose only evidence is `sitemap_name` or `sitemap
 
 ## Adding a platform
 
-Write one entry in a TOML file of up to {MAX_FILE_BYTES >> 20} MiB, and name the file in every stage of the crawl:
+Write one entry in a TOML file of up to {MAX_FILE_BYTES >> 20} MiB. Later stages and a resume use the same file:
 
 ```toml
 [acme-shop]

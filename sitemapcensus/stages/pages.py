@@ -17,7 +17,7 @@ from sitemapcensus.urls import resolve
 async def check_pages(visit: Visit, walk: Walk) -> None:
     assert walk.sample
     for listed in walk.sample.pages:
-        if not walk.has_time():
+        if not walk.may_fetch():
             break
         visit.site.children.pages.append(await _check(visit, walk, listed))
     visit.site.pages_checked = len(visit.site.children.pages)

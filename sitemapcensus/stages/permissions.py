@@ -12,6 +12,7 @@ from sitemapcensus.stages.visit import Visit
 from sitemapcensus.urls import origin_of, split_origin
 
 TOKEN = "sitemapcensus"
+MAX_FOREIGN_BYTES = 16 * 2**20  # of other origins' robots.txt files, which a site keeps in memory
 
 
 class Closed(NamedTuple):
@@ -26,6 +27,7 @@ class Permissions:
         self._visit = visit
         self._ours: dict[str, Rules | Closed] = {}
         self._fetching = asyncio.Lock()
+        self.foreign_bytes = 0
         self.googlebot: dict[str, Rules] = {}  # by origin: findings are judged for Googlebot, not for us
 
         site = visit.site
@@ -53,6 +55,7 @@ class Permissions:
 
     async def _fetch(self, origin: str) -> None:
         outcome, answer = await fetch_robots(self._visit, f"{origin}/robots.txt", own=False)
+        self.foreign_bytes += len(answer.body) if outcome == "text" else 0
         if not answer.reached:  # the origin can't be reached, which is then its files' outcome too
             self._ours[origin] = Closed(outcome, answer.error or outcome)
         else:

@@ -11,7 +11,7 @@ from typing import Literal
 from sitemapcensus.findings import files as rules
 from sitemapcensus.findings.pages import LIMIT_REACHED
 from sitemapcensus.findings.tally import Tally
-from sitemapcensus.stages.permissions import Permissions
+from sitemapcensus.stages.permissions import MAX_FOREIGN_BYTES, Permissions
 from sitemapcensus.stages.sample import Sample
 from sitemapcensus.stages.sitemap_file import Reader, Result, Target
 from sitemapcensus.stages.visit import Visit
@@ -58,7 +58,9 @@ class Walk:
             for task in running:
                 task.cancel()
 
-    def has_time(self) -> bool:
+    def may_fetch(self) -> bool:
+        if self.permissions.foreign_bytes > MAX_FOREIGN_BYTES:
+            return self._reach(f"robots.txt files of other origins: {MAX_FOREIGN_BYTES:,} bytes")
         return monotonic() <= self._deadline or self._reach(f"time: {self._limits.seconds:g} s (CENSUS_MAX_SECONDS)")
 
     def conclude(self) -> None:
@@ -83,7 +85,7 @@ class Walk:
         if not self._queue:
             return False
         has_bytes = self._bytes < self._limits.bytes or self._reach(f"bytes: {self._limits.bytes:,} (CENSUS_MAX_BYTES)")
-        if not (has_bytes and self.has_time()):
+        if not (has_bytes and self.may_fetch()):
             self._queue.clear()
         return bool(self._queue)
 

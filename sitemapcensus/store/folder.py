@@ -50,8 +50,9 @@ class RunFolder:
             self._locks.release()
             raise
 
-    def site_parts(self) -> list[Path]:
-        return parts.within(self.path / "sites", self.shard)
+    def site_parts(self, shard: Shard | None = None) -> list[Path]:
+        """The files that may hold the shard's sites. Readers count a stranger's rows, so we do too."""
+        return [*parts.strangers(self.path / "sites"), *parts.within(self.path / "sites", shard or self.shard)]
 
     def sites(self, columns: Sequence[str]) -> pa.Table:
         """These columns, `domain` among them, of the shard's committed sites."""
@@ -76,7 +77,7 @@ class RunFolder:
         try:
             with self._locks.manifest():
                 manifest = Manifest.read(self.path)
-                domains = parts.read_sites(parts.within(self.path / "sites", Shard()), ["domain"])["domain"]
+                domains = parts.read_sites(self.site_parts(Shard()), ["domain"])["domain"]
                 complete = len(domains) == manifest.sites_listed == len(domains.unique())
                 if complete != manifest.complete:
                     manifest.complete, manifest.finished_at = complete, now() if complete else None
@@ -120,7 +121,8 @@ class RunFolder:
 
     def _drop_repeats(self) -> None:
         """Merged folders may hold two attempts at one shard. The older parts go; what only they held is done again."""
-        by_part = {path: parts.read(path, ["domain"])["domain"].combine_chunks() for path in self.site_parts()}
+        ours = parts.within(self.path / "sites", self.shard)
+        by_part = {path: parts.read(path, ["domain"])["domain"].combine_chunks() for path in ours}
         domains = pa.chunked_array(by_part.values(), pa.string())
         if len(domains.unique()) == len(domains):
             return

@@ -32,6 +32,11 @@ def within(folder: Path, shard: Shard) -> list[Path]:
     return [path for path, name in named if name and Shard(int(name[1]), int(name[2])).overlaps(shard)]
 
 
+def strangers(folder: Path) -> list[Path]:
+    """The Parquet files in `folder` that no crawl named, such as parts that a user has joined into one."""
+    return [path for path in sorted(folder.glob("[!._]*.parquet")) if not _NAME.fullmatch(path.stem)]
+
+
 def read(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     try:
         with pq.ParquetFile(path) as file:

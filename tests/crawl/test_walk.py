@@ -137,3 +137,11 @@ def test_two_files_that_redirect_to_one_page_are_both_html(lab):
     routes = {"/sitemap.xml": links("a.pl", *(f"/{n}" for n in range(20))), "*": redirect("/")}
     crawl = lab.crawl([lab.site("a.pl", routes)], sitemaps="all")
     assert [row["outcome"] for row in crawl.rows("sitemaps")] == ["sitemap", *["html"] * 20]
+
+
+def test_the_robots_files_of_other_origins_have_a_limit_too(lab):
+    long = robots(rules="# " + "x" * 2_000_000)
+    others = [lab.site(f"cdn{n}.com", {"/robots.txt": long}) for n in range(30)]
+    routes = {"/sitemap.xml": index(f"https://{host}/sitemap.xml" for host in others)}
+    crawl = lab.crawl([lab.site("many.pl", routes)], sitemaps="all")
+    assert "other origins" in crawl.sites["many.pl"]["limit_reached"] and len(crawl.rows("robots")) < 15

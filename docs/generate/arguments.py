@@ -64,8 +64,8 @@ LIMITS = [
     ("Other origins' robots.txt files, a site", _mib(MAX_FOREIGN_BYTES), "`limit-reached`"),
     ("Retry-After", f"{politeness.MAX_RETRY_AFTER} s", "`blocked` for a 429, `http_error` for a 503"),
     (
-        f"Sitemaps over {_mib(memory.FREE_BYTES)} in memory, a worker",
-        f"{_mib(memory.SHARED_BYTES)}, and {memory.RESERVED_BODIES} more files",
+        f"Sitemaps over {_mib(memory.FREE_BYTES)} in memory at once",
+        f"{_mib(memory.SHARED_BYTES)}, and {memory.RESERVED_BODIES} more files or one a worker",
         "A download is dropped, and made again in its turn",
     ),
     ("A list at a URL", f"{_mib(download.MAX_LIST_BYTES)}, {download.MAX_LIST_SECONDS:,} s", "The crawl doesn't start"),

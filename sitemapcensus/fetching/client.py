@@ -64,7 +64,7 @@ class Client:
         self.hosts = Hosts(pressure.on_a_host, lock_file)
         self.addresses = Addresses(pressure.on_an_address, pressure.address_rate, workers)
         self.delay, self.max_outage = pressure.delay, pressure.max_outage
-        self.memory = Budget()
+        self.memory = Budget(workers)
         self.load = Load(sites_that_fit(requests))
         self.names = Watch("the name server", self._name_answers)
         self.web = Watch("the network", self._site_answers, self.hosts.is_busy)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import asyncio
 
 FREE_BYTES = 2**20  # a body up to this size needs no room
-SHARED_BYTES = 160 * 2**20
-RESERVED_BODIES = 2
+SHARED_BYTES = 256 * 2**20  # this and the next are shared out among the workers
+RESERVED_BODIES = 4
 
 
 class Crowded(Exception):
@@ -19,9 +19,9 @@ class Budget:
     Pausing it instead would run down its clock, and the server's patience.
     """
 
-    def __init__(self) -> None:
-        self.room = SHARED_BYTES
-        self.places = asyncio.Semaphore(RESERVED_BODIES)
+    def __init__(self, workers: int = 1) -> None:
+        self.room = SHARED_BYTES // workers
+        self.places = asyncio.Semaphore(max(1, RESERVED_BODIES // workers))
 
 
 class Lease:

@@ -7,10 +7,7 @@ import asyncio
 FREE_BYTES = 2**20  # a body up to this size needs no room
 SHARED_BYTES = 256 * 2**20  # this and the next are shared out among the workers
 RESERVED_BODIES = 4
-
-
-class Crowded(Exception):
-    """A download was dropped for lack of room."""
+CROWDED = "crowded"  # the failure of a download that was dropped for lack of room; no stage ever sees it
 
 
 class Budget:

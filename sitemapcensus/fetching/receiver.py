@@ -11,7 +11,7 @@ import brotli
 
 from sitemapcensus.compression import GZIP_MAGIC, Gunzip
 from sitemapcensus.fetching.answer import Answer
-from sitemapcensus.fetching.memory import Lease
+from sitemapcensus.fetching.memory import CROWDED, Lease
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,7 +27,6 @@ class Receiver:
     def __init__(self, url: str, limit: int, lease: Lease | None) -> None:
         self.head: list[bytes] = []
         self.size = 0
-        self.crowded = False
         self._answer = Answer(url)
         self._limit, self._lease = limit, lease
         self._body = io.BytesIO()
@@ -51,7 +50,8 @@ class Receiver:
             self._answer.cut = True
             return _STOP
         if self._lease and not self._lease.grow_to(self.size):
-            self.crowded = True
+            self._body = io.BytesIO()
+            self._answer.fail(CROWDED, "no room in memory")
             return _STOP
         return None
 

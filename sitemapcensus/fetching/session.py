@@ -12,7 +12,7 @@ from urllib.parse import quote
 from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.answer import Answer, OurFault
 from sitemapcensus.fetching.client import Client
-from sitemapcensus.fetching.memory import Crowded, Lease
+from sitemapcensus.fetching.memory import CROWDED, Lease
 from sitemapcensus.fetching.politeness import MAX_RETRY_AFTER, Address, backoff, retry_after
 from sitemapcensus.fetching.resolver import Lookup, literal
 from sitemapcensus.fetching.silence import Port
@@ -148,7 +148,6 @@ class Session:
         """One try, and when it began. It is made again for as long as a failure is known to be ours."""
         client, web = self.client, self.client.web
         first_fault, outages = None, 0
-        answer: Answer | None
         while True:
             try:
                 async with self.turns.take(origin, host, port[0]) as connection:
@@ -166,8 +165,6 @@ class Session:
                     finally:
                         web.waiting -= 1
                     silences.note(port, started, answer)
-            except Crowded:
-                answer = None  # not waiting in here, where the traceback keeps the dropped body alive
             except OurFault as fault:
                 first_fault = first_fault or monotonic()
                 patience = client.max_outage if web.witnesses else min(client.max_outage, _OWN_FAULT_PATIENCE)
@@ -176,8 +173,7 @@ class Session:
                 client.load.back_off()
                 await asyncio.sleep(RETRY_SECONDS / 4)
                 continue
-            if not answer:
-                assert call.lease
+            if call.lease and answer.failure == CROWDED:
                 await call.lease.reserve()
                 continue
             client.worked_at = monotonic()

@@ -13,7 +13,7 @@ import pycurl
 from sitemapcensus.descriptors import SHORTAGES, check_one_is_free
 from sitemapcensus.errors import CensusError
 from sitemapcensus.fetching.answer import Answer, OurFault
-from sitemapcensus.fetching.memory import Crowded, Lease
+from sitemapcensus.fetching.memory import Lease
 from sitemapcensus.fetching.network import MAX_CONNECT_SECONDS, Network
 from sitemapcensus.fetching.receiver import Receiver
 from sitemapcensus.fetching.resolver import literal
@@ -119,8 +119,6 @@ class Connection:
             problem = error.args
         curl.unsetopt(pycurl.WRITEFUNCTION)  # which would keep the body alive
         call.received = receiver.size
-        if receiver.crowded:
-            raise Crowded
         if not curl.getinfo(pycurl.RESPONSE_CODE):
             receiver.head.clear()  # any head is a proxy's answer to CONNECT
         answer = receiver.answer()

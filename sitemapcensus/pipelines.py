@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self
 
 from itemadapter import ItemAdapter
+from scrapy.exceptions import NotConfigured
 
 from sitemapcensus.running.pool import record_bug
+from sitemapcensus.spiders.base import StagedSpider
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
 
     from sitemapcensus.items import Site
-    from sitemapcensus.spiders.base import StagedSpider
 
 
 class _Pipeline:
@@ -21,7 +22,9 @@ class _Pipeline:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(cast("StagedSpider", crawler.spider))
+        if not isinstance(crawler.spider, StagedSpider):  # as under `scrapy fetch`
+            raise NotConfigured
+        return cls(crawler.spider)
 
 
 class PlatformPipeline(_Pipeline):

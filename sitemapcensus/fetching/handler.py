@@ -8,10 +8,13 @@ from typing import TYPE_CHECKING
 
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
-from scrapy.exceptions import NotSupported
+from scrapy.exceptions import DownloadFailedError, NotSupported
 from scrapy.http import Headers, Response
 
 from sitemapcensus.fetching.answer import Answer
+from sitemapcensus.fetching.download import lone_session
+from sitemapcensus.sitemaps import MAX_BYTES
+from sitemapcensus.urls import resolve
 
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
@@ -34,14 +37,26 @@ class CurlResponse(Response):
 
 
 class CurlDownloadHandler(BaseDownloadHandler):
-    """Sends a request on its site's connection, whose address the guard has checked. Others are refused."""
+    """Sends a request on its site's connection, whose address the guard has checked."""
 
     async def download_request(self, request: Request) -> Response:
         connection, call = request.meta.get("census", (None, None))
-        if call is None or call.url != request.url:
-            raise NotSupported("only the census's own requests can be sent; `scrapy validate URL` fetches one file")
+        if call is None:
+            return await self._download_alone(request)
+        if call.url != request.url:
+            raise NotSupported("a downloader middleware may not change a request's URL")
         headers = [f"{name.decode()}: {value.decode()}" for name, values in request.headers.items() for value in values]
         return CurlResponse(await connection.send(call, headers), request)
+
+    async def _download_alone(self, request: Request) -> Response:
+        """For `scrapy fetch` and `scrapy shell`: a GET with its redirects, behind the same guard."""
+        if request.method != "GET" or not (url := resolve(request.url)):
+            raise NotSupported(f"only a GET of an http(s) URL can be sent, not {request}")
+        async with lone_session(self.crawler.settings, ()) as session:
+            answer = await session.get(url, MAX_BYTES)
+        if answer.status is None:
+            raise DownloadFailedError(f"{answer.failure}: {answer.error}")
+        return CurlResponse(answer, request)
 
 
 class ThroughScrapy:

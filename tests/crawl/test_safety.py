@@ -3,6 +3,8 @@
 import select
 import socket
 import socketserver
+import subprocess
+import sys
 import threading
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -11,6 +13,7 @@ import pytest
 
 from demo.content import index, page, redirect, robots
 from demo.web import Host
+from tests.conftest import ROOT
 
 FORBIDDEN = "127.0.0.2"
 
@@ -102,3 +105,14 @@ def test_a_site_with_only_an_ipv6_address_is_reached(lab):
     lab.site("six.pl", address="::ffff:127.0.0.1")
     crawl = lab.crawl(["six.pl"], settings={"CENSUS_ALLOW_NETWORKS": "::ffff:127.0.0.1/128"})
     assert crawl.sites["six.pl"]["sitemap_outcome"] == "sitemap"
+
+
+def test_scrapy_fetch_works_behind_the_same_guard(lab, inward):
+    def fetch(url):
+        settings = [f"-s{name}={value}" for name, value in lab.web.settings.items()]
+        command = [sys.executable, "-m", "scrapy", "fetch", url, *settings]
+        return subprocess.run(command, cwd=ROOT, env=lab.web.environment, capture_output=True, text=True)
+
+    done = fetch(f"https://{lab.site('a.pl')}/robots.txt")
+    assert done.stdout.startswith("User-agent: *") and "Traceback" not in done.stderr
+    assert "private_address" in fetch("http://redirect0.pl/").stderr and not lab.web.connections[FORBIDDEN]

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from ada_url import idna_to_unicode
 
+from sitemapcensus.addresses import is_public
+
 if TYPE_CHECKING:
     from publicsuffixlist import PublicSuffixList
 
@@ -25,11 +27,9 @@ def is_non_public(host: str) -> bool:
         host = host.rstrip(".")
         return "." not in host or host.endswith(_RESERVED)
     try:
-        address = ip_address(host.strip("[]"))
+        return not is_public(ip_address(host.strip("[]")))
     except ValueError:
         return True
-    address = getattr(address, "ipv4_mapped", None) or address
-    return not address.is_global or address.is_multicast
 
 
 def has_staging_label(host: str) -> bool:

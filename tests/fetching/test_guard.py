@@ -5,10 +5,11 @@ from ipaddress import ip_address
 
 import pytest
 
+from sitemapcensus.addresses import is_public
 from sitemapcensus.config import DEFAULTS
-from sitemapcensus.fetching.guard import is_public
 from sitemapcensus.fetching.network import Network
 from sitemapcensus.fetching.transport import Call, Connection, Transport
+from sitemapcensus.robots import classify
 
 NOT_PUBLIC = """0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.1.1 172.16.0.1 192.0.0.9 192.168.1.1 198.18.0.1
 203.0.113.1 224.0.0.1 240.0.0.1 255.255.255.255 :: ::1 fe80::1 fd00::1 fec0::1 ff0e::1 2001:db8::1 ::ffff:10.0.0.1
@@ -18,6 +19,8 @@ NOT_PUBLIC = """0.0.0.0 10.1.2.3 100.64.0.1 127.0.0.1 169.254.1.1 172.16.0.1 192
 @pytest.mark.parametrize("address", NOT_PUBLIC)
 def test_not_public(address):
     assert not is_public(ip_address(address))
+    host = f"[{address}]" if ":" in address else address
+    assert classify(f"https://{host}/sitemap.xml", "https://a.pl/") == ("staging", None)
 
 
 @pytest.mark.parametrize("address", ["93.184.215.14", "2a02:1:2::3", "64:ff9b::93.184.215.14"])

@@ -37,6 +37,10 @@ def split_origin(origin: str) -> tuple[str, str, int]:
     return scheme, authority, 443 if scheme == "https" else 80
 
 
+def host_of(url: str) -> str:
+    return split_origin(origin_of(url))[1]
+
+
 def without_secrets(source: str) -> str:
     """A list's URL as it may be published: without credentials or a query, which may hold a token."""
     url = resolve(source)

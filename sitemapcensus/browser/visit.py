@@ -17,7 +17,7 @@ from sitemapcensus.fetching.answer import Answer
 from sitemapcensus.fetching.session import MAX_REDIRECTS
 from sitemapcensus.pages import Page, challenge
 from sitemapcensus.pages.page import MAX_REFRESH_SECONDS
-from sitemapcensus.urls import origin_of, resolve, split_origin
+from sitemapcensus.urls import host_of, origin_of, resolve
 
 MAX_PAGE_BYTES = 2 << 20
 MAX_REQUESTS = 300
@@ -127,7 +127,7 @@ class Visit:
                 if request is self._navigation:  # it ends what the last document was still loading
                     await route.continue_()
                     return
-                async with self._hosts[split_origin(origin_of(url))[1]]:
+                async with self._hosts[host_of(url)]:
                     await route.continue_()
                     if await request.response():
                         await asyncio.wait_for(request.sizes(), 1)  # its body, unless that is never read

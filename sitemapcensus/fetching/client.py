@@ -18,7 +18,7 @@ from sitemapcensus.fetching.politeness import Addresses, Hosts
 from sitemapcensus.fetching.resolver import Resolver
 from sitemapcensus.fetching.transport import Call, Connection, Transport
 from sitemapcensus.fetching.uplink import Watch
-from sitemapcensus.urls import origin_of, split_origin
+from sitemapcensus.urls import host_of, origin_of
 
 _BUSY = 64  # requests out
 Send = Callable[[Connection, Call], Awaitable[Answer]]
@@ -83,7 +83,7 @@ class Client:
     def remember(self, urls: Iterable[str]) -> None:
         """Take as witnesses the URLs that answered before this process began."""
         for url in urls:
-            host = split_origin(origin_of(url))[1]
+            host = host_of(url)
             self.names.witnesses[host], self.web.witnesses[host] = host, url
 
     async def close(self) -> None:
@@ -98,8 +98,7 @@ class Client:
         return False
 
     async def _site_answers(self, url: str, seconds: float) -> bool:
-        origin = origin_of(url)
-        host = split_origin(origin)[1]
+        origin, host = origin_of(url), host_of(url)
         with suppress(TimeoutError, OSError, OurFault):
             async with asyncio.timeout(seconds), self.hosts.turn(host):
                 if addresses := (await self.resolver.lookup(host)).addresses:

@@ -14,7 +14,7 @@ from sitemapcensus.fetching.answer import Answer
 from sitemapcensus.fetching.client import Client
 from sitemapcensus.fetching.network import Network
 from sitemapcensus.fetching.session import Session
-from sitemapcensus.urls import origin_of, resolve, split_origin, without_secrets
+from sitemapcensus.urls import host_of, resolve, without_secrets
 
 MAX_LIST_BYTES = 2**30
 MAX_LIST_SECONDS = 1800
@@ -37,7 +37,7 @@ def download_list(settings: Settings, given: str, file: BinaryIO) -> None:
 
     async def fetch() -> Answer:
         patient = {**settings, "DOWNLOAD_TIMEOUT": MAX_LIST_SECONDS}
-        async with lone_session(patient, [split_origin(origin_of(url))[1]]) as session:
+        async with lone_session(patient, [host_of(url)]) as session:
             return await session.get(url, MAX_LIST_BYTES)
 
     with ThreadPoolExecutor(1) as thread:  # the caller's thread has Scrapy's event loop

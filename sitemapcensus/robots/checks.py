@@ -10,7 +10,7 @@ from sitemapcensus.findings.rule import Rule
 from sitemapcensus.items import Finding, Pointer
 from sitemapcensus.robots import hosts
 from sitemapcensus.robots.file import RULE_BYTES, RobotsFile
-from sitemapcensus.urls import origin_of, resolve, split_origin
+from sitemapcensus.urls import host_of, resolve
 
 _Breach = tuple[Rule, int | None, str | None]  # with its line and an example
 
@@ -97,6 +97,6 @@ def _in_pointers(pointers: Sequence[Pointer]) -> Iterator[_Breach]:
 
 def _staging_rule(value: str) -> Rule:
     url = resolve(value)
-    if url and not hosts.is_non_public(split_origin(origin_of(url))[1]):
+    if url and not hosts.is_non_public(host_of(url)):
         return catalogue.POINTER_STAGING_HOST
     return catalogue.POINTER_NON_PUBLIC_HOST

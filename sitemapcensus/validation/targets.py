@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from sitemapcensus.errors import CensusError
 from sitemapcensus.robots import hosts
-from sitemapcensus.urls import origin_of, resolve, split_origin
+from sitemapcensus.urls import host_of, origin_of, resolve
 
 STANDARD_INPUT = "-"
 
@@ -25,7 +25,7 @@ class Address(NamedTuple):
 
     @property
     def host(self) -> str:
-        return split_origin(origin_of(self.urls[0]))[1]
+        return host_of(self.urls[0])
 
     @property
     def path(self) -> str:
